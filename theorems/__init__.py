@@ -1,0 +1,69 @@
+"""Find out that a statement is false before you spend a week proving it."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from . import catalog, convex, fits, noise, spaces
+    from .arithmetic import funm
+    from .claims import Claim, Estimate, claim, eq, ge, gt, le, loewner_le, lt
+    from .df import degrees_of_freedom, df_profile, expectation, optimism
+    from .inputs import InputError, PremiseError
+    from .search import Result, check, check_premises, recheck, tightest
+    from .unbiasedness import check_df
+
+__all__ = [
+    "Claim",
+    "Estimate",
+    "InputError",
+    "PremiseError",
+    "Result",
+    "catalog",
+    "check",
+    "check_df",
+    "check_premises",
+    "claim",
+    "convex",
+    "degrees_of_freedom",
+    "df_profile",
+    "eq",
+    "expectation",
+    "fits",
+    "funm",
+    "ge",
+    "gt",
+    "le",
+    "loewner_le",
+    "lt",
+    "noise",
+    "optimism",
+    "recheck",
+    "spaces",
+    "tightest",
+]
+
+# Names load on first use, so that `theorems --help` and the pytest plugin need not import NumPy.
+_MODULES = ("catalog", "convex", "fits", "noise", "spaces")
+_HOMES = {
+    "arithmetic": ("funm",),
+    "claims": ("Claim", "Estimate", "claim", "eq", "ge", "gt", "le", "loewner_le", "lt"),
+    "df": ("degrees_of_freedom", "df_profile", "expectation", "optimism"),
+    "inputs": ("InputError", "PremiseError"),
+    "search": ("Result", "check", "check_premises", "recheck", "tightest"),
+    "unbiasedness": ("check_df",),
+}
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name in _MODULES:
+            return import_module(f"{__name__}.{name}")
+        for home, names in _HOMES.items():
+            if name in names:
+                return globals().setdefault(name, getattr(import_module(f"{__name__}.{home}"), name))
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

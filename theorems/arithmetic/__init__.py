@@ -1,0 +1,26 @@
+"""One body, three arithmetics: plain floats, a hidden batch axis, and rationals with balls."""
+
+from . import composites, composites_linalg, layout  # noqa: F401  (they fill Duck's table of functions)
+from .batch import Batch
+from .duck import Duck
+from .exact import Exact, rigorously
+from .matrices import NotHermitian, adjoint, at_least, funm, hermitian_part, require_hermitian
+from .signals import Diverged, TooClose, Undefined, Unsupported, unswallowed
+
+__all__ = [
+    "Batch",
+    "Diverged",
+    "Duck",
+    "Exact",
+    "NotHermitian",
+    "TooClose",
+    "Undefined",
+    "Unsupported",
+    "adjoint",
+    "at_least",
+    "funm",
+    "hermitian_part",
+    "require_hermitian",
+    "rigorously",
+    "unswallowed",
+]

@@ -1,0 +1,162 @@
+"""Enclosures of eigenvalues, singular values and matrix functions.
+
+A rational matrix gets the roots of its characteristic polynomial, so that ties are exact. Any other is
+diagonalised approximately, and Weyl's inequality turns the residual into a bound.
+"""
+
+import itertools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from flint import acb, acb_mat, arb, ctx, fmpq
+
+from theorems.inputs import Array
+
+from . import numbers
+from .exact_linalg import conjugate, embed, from_flint, is_complex, is_rational, to_flint, unembed
+from .numbers import Complex
+from .signals import Undefined, Unsupported
+
+_middle = np.frompyfunc(lambda x: arb(x).mid(), 1, 1)
+_LARGEST_POLYNOMIAL = 16  # beyond this degree the residual bound is much quicker
+
+
+def _floats(a: Array) -> Array:
+    return np.array([numbers.to_float(x) for x in a.flat]).reshape(a.shape)
+
+
+def _from_lower(a: Array) -> Array:
+    """The Hermitian matrix that LAPACK would read."""
+    full = np.where(np.tri(len(a), dtype=bool), a, conjugate(a.T))
+    return embed(full) if is_complex(a) else full
+
+
+def _roots(a: Array) -> list[Any]:
+    roots = []
+    for factor, multiplicity in to_flint(a, True).charpoly().factor()[1]:
+        if factor.degree() == 1:
+            roots += [-factor[0] / factor[1]] * multiplicity
+        else:
+            roots += [z.real if z.imag == 0 else Complex(z.real, z.imag) for z, _ in factor.complex_roots()] * multiplicity
+    return roots
+
+
+def _norm_bound(matrix: Any) -> Any:
+    return sum((x.abs_upper() ** 2 for x in matrix.entries()), arb(0)).abs_upper().sqrt().abs_upper()
+
+
+def _diagonalise(a: Array) -> tuple[Array, Any, Any]:
+    """Exact Λ, an enclosure of an orthogonal Q, and a bound on ‖A − QΛQᵀ‖ in the Frobenius norm."""
+    n, matrix = len(a), to_flint(a, False)
+    work, q = _middle(a), _middle(np.eye(n).astype(object))
+    entries = [arb(x) for x in a.flat]
+    noise = max(max(x.abs_upper() for x in entries) * arb(2) ** (8 - ctx.prec), max(x.rad() for x in entries)).mid()
+    for _ in range(30):  # Jacobi sweeps, on midpoints
+        pairs = [(i, j) for i, j in itertools.combinations(range(n), 2) if abs(work[i, j]) > noise]
+        if not pairs:
+            break
+        for i, j in pairs:
+            if work[i, j] != 0:
+                gap = (work[j, j] - work[i, i]).mid()
+                angle = (2 * work[i, j] / gap).atan() / 2 if gap != 0 else arb.pi() / 4
+                sine, cosine = angle.mid().sin_cos()
+                for side in (work, work.T, q.T):
+                    side[i], side[j] = _middle([side[i] * cosine - side[j] * sine, side[i] * sine + side[j] * cosine])
+    order = sorted(range(n), key=lambda i: work[i, i])
+    values, vectors = work[order, order], to_flint(q[:, order], False)
+    # The polar factor of the vectors is orthogonal, and no further from them than this.
+    slack = _norm_bound(vectors.transpose() * vectors - to_flint(np.eye(n).astype(object) * arb(1), False))
+    vectors = to_flint(from_flint(vectors) + arb(0, slack), False)
+    return values, vectors, _norm_bound(matrix - _compose(vectors, values))
+
+
+def _compose(vectors: Any, values: Array) -> Any:
+    return to_flint(from_flint(vectors) * values, False) * vectors.transpose()
+
+
+def _symmetric_eigenvalues(a: Array) -> Array:
+    if is_rational(a) and len(a) <= _LARGEST_POLYNOMIAL:
+        return np.array(sorted(_roots(a), key=numbers.to_fraction), dtype=object)
+    values, _, residual = _diagonalise(a)
+    return values + arb(0, residual)
+
+
+def eigvalsh(a: Array) -> Array:
+    return _symmetric_eigenvalues(_from_lower(a))[:: 2 if is_complex(a) else 1]
+
+
+def eigh(a: Array) -> tuple[Array, Array]:
+    """For real matrices with simple eigenvalues. The vectors have LAPACK's signs."""
+    if is_complex(a):
+        raise Unsupported("eigenvectors of a complex matrix")
+    values, vectors, residual = _diagonalise(_from_lower(a))
+    gap = min(np.diff(values), default=arb(1), key=lambda x: x.mid()) - 2 * residual
+    if not gap > 0:
+        raise Unsupported("eigenvectors of a repeated eigenvalue")
+    enclosed = from_flint(vectors) + arb(0, (2 * residual / gap).abs_upper())  # Davis and Kahan's sin θ theorem
+    signs = np.where(np.sum(_floats(enclosed) * np.linalg.eigh(_floats(a))[1], axis=0) < 0, -1, 1)
+    return eigvalsh(a), enclosed * signs.astype(object)
+
+
+def singular_values(a: Array, compute_uv: bool = True, full_matrices: bool = True) -> Array:
+    if compute_uv:
+        raise Unsupported("singular vectors")
+    gram = conjugate(a.T) @ a if a.shape[0] >= a.shape[1] else a @ conjugate(a.T)
+    return np.frompyfunc(numbers.sqrt, 1, 1)(eigvalsh(gram)[::-1])
+
+
+def eigvals(a: Array) -> Array:
+    """In the order in which LAPACK gives them."""
+    if is_rational(a):
+        roots = _roots(a)
+    else:
+        matrix = acb_mat(*a.shape, [acb(arb(numbers.real(x)), arb(numbers.imag(x))) for x in a.flat])
+        try:
+            roots = [Complex(z.real, z.imag) for z in matrix.eig(multiple=True)]
+        except ValueError:
+            raise Unsupported("eigenvalues that are too close to separate") from None
+    ordered = []
+    for target in np.linalg.eigvals(_floats(a)):
+        ordered.append(roots.pop(int(np.argmin([abs(numbers.to_float(root) - target) for root in roots]))))
+    return np.array(ordered, dtype=object)
+
+
+def funm(a: Array, f: Callable[[Array], Array]) -> Array:
+    """Enclose f(A), given only a way to enclose f on a vector.
+
+    With M = QΛQᵀ, ‖f(A) − f(M)‖² = Σ wᵢⱼ (f(aᵢ) − f(λⱼ))² and ‖A − M‖² = Σ wᵢⱼ (aᵢ − λⱼ)², where w is doubly
+    stochastic. So pairs that are near add their largest difference, and the rest their steepest slope.
+    """
+    symmetric = _from_lower(a)
+    exact = _symmetric_eigenvalues(symmetric)
+    images = f(exact)
+    if is_complex(images):
+        raise Unsupported("funm of a function with complex values")
+    if not all(map(numbers.is_finite, images)):
+        raise Undefined("funm of a function that is undefined at an eigenvalue")
+    if is_rational(symmetric, exact, images):
+        result = _interpolate(symmetric, dict(zip(exact, images, strict=True)))
+    else:
+        values, vectors, residual = _diagonalise(symmetric)
+        middles = _middle(images)  # M is given these values, whatever f takes at Λ itself
+        near = steep = arb(0)
+        for (x, fx), (y, fy) in itertools.product(zip(exact, images, strict=True), zip(values, middles, strict=True)):
+            rise, run = (fx - fy).abs_upper(), (x - y).abs_lower()
+            if run > 1024 * residual:
+                steep = steep.max((rise / run).abs_upper())
+            else:
+                near = near.max(rise)
+        result = from_flint(_compose(vectors, middles)) + arb(0, (len(exact) * near + steep * residual).abs_upper())
+    return unembed(result) if is_complex(a) else result
+
+
+def _interpolate(a: Array, images: dict[Any, Any]) -> Array:
+    one = np.eye(len(a), dtype=int).astype(object) * fmpq(1)
+    total = one * 0
+    for x, image in images.items():
+        projector = one
+        for y in images.keys() - {x}:
+            projector = projector @ (a - one * y) / (x - y)
+        total = total + projector * image
+    return total

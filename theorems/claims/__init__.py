@@ -1,0 +1,8 @@
+"""What a claim is, and how one case of it is judged. Nothing here searches or prints."""
+
+from .claim import Claim, claim
+from .estimate import Estimate
+from .relations import Relation, eq, ge, gt, le, loewner_le, lt
+from .space import Space
+
+__all__ = ["Claim", "Estimate", "Relation", "Space", "claim", "eq", "ge", "gt", "le", "loewner_le", "lt"]

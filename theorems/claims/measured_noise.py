@@ -1,0 +1,61 @@
+"""Judging a relation between expectations, on fresh draws at each look."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from theorems.inputs import Array
+
+from .estimate import Effort, Interval
+from .measured_rounding import FLOOR
+from .relations import Relation
+
+LOOKS = (2**10, 2**12, 2**14, 2**16, 2**18, 2**20)
+"""The number of draws at each look. Together the looks spend the false-alarm rate they are given."""
+_PROMISING = 0.15  # of the half-width, so about one standard error
+
+
+@dataclass(frozen=True)
+class Finding:
+    status: Literal["violated", "holds", "undefined"]
+    sides: tuple[Relation, ...]
+    evidence: Literal["numerical", "statistical"] | None = None
+    reason: str = ""
+    resolution: float | None = None
+
+
+def _look(relation: Relation, effort: Effort) -> tuple[Relation, Interval, Array, Array]:
+    """The sides, the interval, by how much the relation fails, and how much of that may be error."""
+    entries = max(np.prod(relation.left.shape), np.prod(relation.right.shape))
+    sides, gap = relation.measured(replace(effort, alpha=effort.alpha / entries))
+    excess = np.abs(gap.value) if relation.symbol == "=" else -gap.value
+    # Quadrature's error is an estimate and not a bound, so a violation must be well beyond it.
+    return sides, gap, excess, gap.error * (1 if gap.statistical else 4) + FLOOR * max(sides.scale()[0], 1e-3)
+
+
+def sharpen(relations: list[Relation], effort: Effort, patient: bool) -> Finding:
+    """Look harder while a violation is in doubt. An overlap that remains is a tie."""
+    alpha = effort.alpha / (len(LOOKS) * len(relations))
+    seen, resolution = [], 0.0
+    for relation in relations:
+        spent = -1
+        for draws in LOOKS if patient else LOOKS[:-1]:
+            sides, gap, excess, error = _look(relation, Effort(draws, alpha, effort.rng))
+            if not np.all(np.isfinite(excess)):
+                return Finding("undefined", (sides,), reason="an expectation is not finite")
+            if np.any(excess > error):
+                return Finding("violated", (sides,), "statistical" if gap.statistical else "numerical", gap.method)
+            settled = np.all(excess < (-error if patient else _PROMISING * error))
+            if settled or gap.draws <= spent or not np.any(gap.error):
+                break
+            spent = gap.draws
+        seen.append(sides)
+        resolution = max(resolution, float(np.max(error)))
+    return Finding("holds", tuple(seen), resolution=resolution)
+
+
+def supports(premise: Relation, effort: Effort) -> bool:
+    """Whether a premise about expectations holds beyond doubt; for an equation, within error."""
+    _, _, excess, error = _look(premise, replace(effort, draws=LOOKS[3]))
+    return bool(np.all(excess <= (error if premise.symbol == "=" else -error)))

@@ -1,0 +1,112 @@
+"""Kinds of random parameters. Many claims fail only at corners, at ties, or on badly scaled data."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.random import Generator
+
+from theorems.inputs import Array
+
+from .parameters import Block, Layout
+
+Shape = tuple[int, ...]  # a block's shape, then the number of cases
+
+
+def normal(rng: Generator, shape: Shape) -> Array:
+    return rng.standard_normal(shape)
+
+
+def signs(rng: Generator, shape: Shape) -> Array:
+    return 2.0 * rng.integers(0, 2, shape, np.int8) - 1
+
+
+def integers(rng: Generator, shape: Shape) -> Array:
+    return np.rint((2 * rng.random(shape) - 1) * rng.uniform(1, 4.5, shape[-1]))
+
+
+def sparse(rng: Generator, shape: Shape) -> Array:
+    return normal(rng, shape) * (rng.random(shape) < rng.uniform(0.2, 0.9, shape[-1]))
+
+
+def sparse_signs(rng: Generator, shape: Shape) -> Array:
+    return np.trunc((2 * rng.random(shape) - 1) * rng.uniform(1.1, 2, shape[-1]))
+
+
+def scaled(rng: Generator, shape: Shape) -> Array:
+    """Rows and columns have log-normal scales."""
+    values, spread = normal(rng, shape), rng.uniform(0.3, 2.2, shape[-1])
+    for axis in range(max(1, len(shape) - 1)):
+        along = [length if i in (axis, len(shape) - 1) else 1 for i, length in enumerate(shape)]
+        values *= np.exp(spread * rng.standard_normal(along))
+    return values
+
+
+def far(rng: Generator, shape: Shape) -> Array:
+    """The whole block is tiny or huge."""
+    return normal(rng, shape) * np.exp(5 * rng.standard_normal(shape[-1]).clip(-4, 4))
+
+
+def level(rng: Generator, shape: Shape) -> Array:
+    """Nearly constant, or nearly alternating."""
+    pattern = np.where((np.arange(math.prod(shape[:-1])) % 2)[:, None] * rng.random(shape[-1]) > 0.7, 0.0, 1.0)
+    return pattern.reshape(shape) + normal(rng, shape) * 10 ** rng.uniform(-2.5, 0, shape[-1])
+
+
+def low_rank(rng: Generator, shape: Shape) -> Array:
+    if len(shape) != 3 or min(shape) < 2:
+        return integers(rng, shape) / 4
+    rows, columns, cases = shape
+    inner = min(rows, columns, 4) - 1
+    kept = np.arange(inner)[:, None] <= rng.integers(0, inner, cases)
+    return np.einsum("ikz,jkz->ijz", integers(rng, (rows, inner, cases)) * kept, signs(rng, (columns, inner, cases)))
+
+
+def echo(rng: Generator, shape: Shape) -> Array:
+    """`sample` makes these nearly repeat the earlier block of the same shape."""
+    return (level if rng.random() < 0.5 else normal)(rng, shape)
+
+
+Kind = Callable[[Generator, Shape], Array]
+KINDS: tuple[Kind, ...] = (normal, signs, integers, sparse, sparse_signs, scaled, far, level, low_rank, echo)
+
+
+def sample(layout: Layout, rng: Generator, counts: Sequence[int]) -> Array:
+    """One column for each case: `counts[k]` of them of kind `KINDS[k]`, in that order."""
+    total, echoes = sum(counts), counts[KINDS.index(echo)]
+    parameters = np.empty((layout.size, total))
+    earlier: dict[Shape, Array] = {}
+    for block in layout.blocks:
+        parts = [kind(rng, (*block.shape, count)) for kind, count in zip(KINDS, counts, strict=True) if count]
+        raw = np.concatenate(parts, axis=-1).reshape(-1, total)
+        if echoes and block.shape in earlier:
+            nearness = 10 ** rng.uniform(-3, 0, echoes) * (rng.random(echoes) < 0.9)
+            raw[:, -echoes:] = earlier[block.shape][:, -echoes:] + nearness * normal(rng, (len(raw), echoes))
+        if earlier and total >= 8:  # a quarter of the cases mix kinds between blocks
+            raw[:, ::4] = raw[:, ::4][:, rng.permutation(len(range(0, total, 4)))]
+        earlier[block.shape] = raw
+        parameters[block.where] = _place(block, raw, rng)
+    return parameters
+
+
+def _place(block: Block, raw: Array, rng: Generator) -> Array:
+    """Bring values of order one within a block's bounds, so that −1, 0 and 1 go to its ends and middle."""
+    low, high = block.low, block.high
+    if block.positive:
+        return np.where(raw == 0, 1, np.abs(raw))
+    if math.isinf(low) and math.isinf(high):
+        placed = raw + 0.0
+    elif math.isinf(low) or math.isinf(high):
+        placed = low + np.abs(raw) if math.isinf(high) else high - np.abs(raw)
+    else:
+        share = np.abs((raw + 3) / 2 % 2 - 1)  # folded into [0, 1]
+        spread = np.floor(low + share * (high - low + 1)) if block.whole else low + share * (high - low)
+        near_zero = block.plainest + (np.abs(raw) if low >= 0 else -np.abs(raw) if high <= 0 else raw)
+        placed = np.where(rng.random(raw.shape[1]) < (0.4 if high - low > 4 else 0.1), near_zero, spread)
+    return np.clip(np.rint(placed) if block.whole else placed, low, high) + 0.0
+
+
+def spread_evenly(total: int, rng: Generator, weights: Array | None = None) -> list[int]:
+    """Counts for `sample`."""
+    shares = np.ones(len(KINDS)) if weights is None else weights
+    return [int(count) for count in rng.multinomial(total, shares / shares.sum())]

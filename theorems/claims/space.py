@@ -1,0 +1,86 @@
+"""A space: a map from a flat vector of reals onto everything a variable ranges over."""
+
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, TypeAlias
+from weakref import WeakKeyDictionary
+
+from .parameters import Draw
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
+
+Size: TypeAlias = int | str
+Sizes: TypeAlias = Mapping[str, int]
+_spaces_of_strategies: WeakKeyDictionary[Any, "Space"] = WeakKeyDictionary()
+
+
+def resolve(size: Size, sizes: Sizes) -> int:
+    return sizes[size] if isinstance(size, str) else size
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Space:
+    """Sampling, climbing, Hypothesis and the proof all call the one function `build`."""
+
+    description: str
+    build: Callable[[Draw, Sizes], Any]
+    """The draws that it makes may depend on the sizes, but not on the values drawn."""
+    sizes: Mapping[str, Any] = field(default_factory=dict)
+    """The named sizes, each with its own range or None. One that starts with "_" is not shared."""
+    shape: tuple[Size, ...] | None = None
+    contains: Callable[[Any, Sizes], bool] | None = None
+    cast: Callable[[Any], Any] = lambda array: array[()]
+    """Turns a caller's array of floats into the type that `build` gives."""
+    parts: Mapping[str, "Space"] = field(default_factory=dict)
+    """A joint space builds a tuple. These name its members, and tell their shapes."""
+
+    def __repr__(self) -> str:
+        return self.description
+
+    def map(self, f: Callable[[Any], Any]) -> "Space":
+        """The space of `f(value)`."""
+
+        def build(draw: Draw, sizes: Sizes) -> Any:
+            value = self.build(draw, sizes)
+            return None if draw.parameters is None else f(value)
+
+        return Space(f"{self}.map({getattr(f, '__name__', 'f')})", build, self.sizes)
+
+    def scoped(self, owner: str) -> "Space":
+        """With its private sizes renamed, so that it can be used beside a copy of itself."""
+        renamed = {name: f"_{owner}{name}" for name in self.sizes if name.startswith("_")}
+        if not renamed:
+            return self
+
+        def restore(sizes: Sizes) -> Sizes:
+            return {**sizes, **{old: sizes[new] for old, new in renamed.items() if new in sizes}}
+
+        def rescope(values: Any) -> Any:
+            return (lambda **sizes: values(**restore(sizes))) if callable(values) else values
+
+        return replace(
+            self,
+            build=lambda draw, sizes: self.build(draw, restore(sizes)),
+            sizes={renamed.get(name, name): rescope(values) for name, values in self.sizes.items()},
+        )
+
+    def strategy(self, **sizes: Any) -> "SearchStrategy[Any]":
+        """A Hypothesis strategy. A named size may be given as a number, a range or a strategy."""
+        from .hypothesis import strategy
+
+        space = replace(self, sizes={**self.sizes, **sizes})
+        result = strategy(space)
+        _spaces_of_strategies[result] = space
+        return result
+
+
+def is_strategy(value: Any) -> bool:
+    module = sys.modules.get("hypothesis.strategies")  # nobody holds a strategy without having loaded it
+    return module is not None and isinstance(value, module.SearchStrategy)
+
+
+def space_behind(value: Any) -> Any:
+    """The space from which a strategy was made, if there is one; or else the value itself."""
+    return _spaces_of_strategies.get(value, value) if is_strategy(value) else value

@@ -1,0 +1,121 @@
+"""Running a user's body and premises, and reading what they return or raise."""
+
+import dis
+import warnings
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from theorems.arithmetic import Duck
+from theorems.inputs import InputError
+
+from .domain import Domain
+from .relations import Relation
+from .sizes import arguments
+
+ASSUME = "assume(...)"
+NONEMPTY = "the sides have entries"
+_RELATIONS = ("le", "lt", "ge", "gt", "eq", "loewner_le")
+_DOMAIN_ERRORS = ("math domain error", "expected a positive input", "expected a nonnegative input", "expected a number in range", "must not contain infs or NaNs", "cannot convert float NaN")
+
+
+class Rejected(Exception):
+    """The body itself turned the case away. The argument names the premise."""
+
+
+def is_undefined(error: BaseException) -> bool:
+    """Whether an exception only says that the formula has no value on this case."""
+    if isinstance(error, ArithmeticError | np.linalg.LinAlgError):
+        return True
+    return type(error) is ValueError and any(text in str(error) for text in _DOMAIN_ERRORS)
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """The search visits singular and overflowing cases on purpose."""
+    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+        yield
+
+
+class Condition:
+    """A body or a premise: a function of some of the variables and sizes."""
+
+    def __init__(self, function: Callable[..., Any], domain: Domain, who: str) -> None:
+        if not callable(function):
+            raise InputError(f"{who} must be a function, not {function!r}")
+        self.function, self.who = function, who
+        self.takes = arguments(function, (*domain.variables, *domain.ranges), who)
+        code = getattr(function, "__code__", None)
+        self._asserts = code is not None and _only_asserts(code)
+
+    def __call__(self, values: Mapping[str, Any]) -> list[Relation]:
+        """Its relations, all of which must hold."""
+        try:
+            returned = self.function(**{name: _own(values[name]) for name in self.takes})
+        except AssertionError as error:
+            detail = str(error).strip().partition("\n")[0]
+            return [Relation(np.False_, "", note=f"an assert failed{': ' if detail else ''}{detail}")]
+        except Exception as error:
+            if type(error).__name__ == "UnsatisfiedAssumption":  # Hypothesis's, which may not be loaded
+                raise Rejected(ASSUME) from None
+            raise
+        if returned is None and self._asserts:
+            returned = True
+        relations = [relation for relation in self._relations(returned) if not _is_empty(relation)]
+        if not relations:
+            raise Rejected(NONEMPTY)
+        return relations
+
+    def on_floats(self, values: Mapping[str, Any]) -> list[Relation]:
+        """The same, but a bare truth value may hide a NaN, so it does not count after a floating-point error."""
+        errors: list[str] = []
+        with np.errstate(invalid="call", divide="call", over="call", call=lambda kind, flag: errors.append(kind)):
+            relations = self(values)
+        if errors and any(r.is_bare and ("invalid value" in errors or not r.left.all()) for r in relations):
+            raise FloatingPointError(errors[0])
+        return relations
+
+    def _relations(self, returned: Any) -> Iterator[Relation]:
+        if isinstance(returned, Relation):
+            yield returned
+        elif isinstance(returned, tuple | list | Iterator):
+            for item in returned:
+                yield from self._relations(item)
+        elif isinstance(returned, bool) or getattr(returned, "dtype", None) == np.bool_:
+            yield Relation(returned if isinstance(returned, Duck) else np.asarray(returned), "")
+        elif hasattr(returned, "relations"):  # the answer of another claim
+            yield from returned.relations
+        else:
+            what = "nothing" if returned is None else f"a {type(returned).__name__}"
+            raise InputError(f"{self.who} returned {what}; return a relation such as le(a, b), or a truth value")
+
+
+def _own(value: Any) -> Any:
+    """A copy, for a function that may write to its argument."""
+    return value.copy() if isinstance(value, Duck | np.ndarray | list) else value
+
+
+def _is_empty(relation: Relation) -> bool:
+    return 0 in relation.left.shape or (not relation.is_bare and 0 in relation.right.shape)
+
+
+def _only_asserts(code: Any) -> bool:
+    """Whether a function may return nothing: it asserts, and it has no relation that lacks its `return`."""
+    steps = list(dis.get_instructions(code))
+    starts = [step.positions and (step.positions.lineno, step.positions.col_offset) for step in steps]
+    dropped = {start for step, start in zip(steps, starts, strict=True) if step.opname == "POP_TOP"}
+    if any(step.argval in _RELATIONS and start in dropped for step, start in zip(steps, starts, strict=True)):
+        return False
+    return any("assert" in f"{step.opname} {step.argrepr}".lower() for step in steps)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Statement:
+    """For every case of the domain that meets the premises, the conclusion holds."""
+
+    domain: Domain
+    premises: Mapping[str, Condition]
+    conclusion: Condition

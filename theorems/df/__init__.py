@@ -1,0 +1,6 @@
+"""Expectations with error bounds: optimism, degrees of freedom and their profiles."""
+
+from .estimates import degrees_of_freedom, expectation, optimism
+from .profile import Profile, df_profile
+
+__all__ = ["Profile", "degrees_of_freedom", "df_profile", "expectation", "optimism"]

@@ -1,0 +1,120 @@
+"""Degrees of freedom along a family of fits, and where more regularization gives more of them."""
+
+import itertools
+from collections.abc import Callable, Iterable
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from theorems.claims.estimate import Effort, Estimate
+from theorems.fits.wrapped import as_fit
+from theorems.inputs import Array, InputError, whole
+from theorems.noise import Distribution
+from theorems.shards import choose_seed, generator
+
+from .estimates import common_variance, distribution
+from .integrand import OfFit
+from .measure import Expectations, Precision
+
+FALSE_REVERSALS = 1e-6
+"""The chance that any of a profile's reversals is false."""
+_MOST_VALUES = 500
+_MOST_COMPARISONS = 4_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Profile:
+    """Each estimate is an array in the order of `values`. The errors are means over the observations."""
+
+    values: list[Any]
+    df: Estimate
+    training_error: Estimate
+    prediction_error: Estimate
+    seed: int
+
+    @cached_property
+    def reversals(self) -> list[tuple[Any, Any]]:
+        """Pairs (less regularized, more regularized) where the second has more training error and more df."""
+        return [(self.values[i], self.values[j]) for i, j in self._reversed]
+
+    @cached_property
+    def _reversed(self) -> list[tuple[int, int]]:
+        """Suspects come from the profile's own draws, and are tested together on fresh ones."""
+        df, training, error = self.df.value, self.training_error.value, self.df.high - self.df.value
+        rise = df - df[:, None] - (error + error[:, None]) / 4 - 1e-9 * np.abs(df).max()
+        less, more = np.nonzero((rise > 0) & (training - training[:, None] > 1e-12 * training))
+        if not len(less):
+            return []
+        found = []
+        effort = Effort(max(2 * self.df.draws, 8192), FALSE_REVERSALS / (2 * len(less)), generator(self.seed, 0, 0))
+        for part in np.array_split(np.arange(len(less)), 1 + len(less) // _MOST_COMPARISONS):
+            i, j = less[part], more[part]
+            rises = (self.df[j] - self.df[i]).sharpen(effort)
+            found += [(int(a), int(b)) for a, b, sure in zip(i, j, rises.value > rises.error, strict=True) if sure]
+        return found
+
+    @cached_property
+    def is_useless(self) -> Array:
+        """For each value, whether some other has both less training error and fewer degrees of freedom."""
+        return np.isin(np.arange(len(self.values)), [j for _, j in self._reversed])
+
+    @property
+    def useless_ranges(self) -> list[tuple[Any, Any]]:
+        """The ends of each run of neighbouring values that are of no use."""
+        try:
+            order = sorted(range(len(self.values)), key=lambda i: float(self.values[i]))
+        except (TypeError, ValueError):
+            order = list(range(len(self.values)))
+        runs = [list(run) for useless, run in itertools.groupby(order, key=lambda i: self.is_useless[i]) if useless]
+        return [(self.values[run[0]], self.values[run[-1]]) for run in runs]
+
+    def plot(self) -> Any:
+        """A matplotlib figure of df with its band, the two errors, and the ranges that are of no use."""
+        from theorems.report.plots import profile_figure
+
+        return profile_figure(self)
+
+    def __repr__(self) -> str:
+        from theorems.report.text import profile_table
+
+        return profile_table(self)
+
+    def _repr_html_(self) -> str:
+        from theorems.report.html import profile_fragment
+
+        return profile_fragment(self)
+
+
+def df_profile(
+    family: Callable[[Any], Callable[[Array], Any]],
+    values: Iterable[Any],
+    y: Distribution,
+    *,
+    tolerance: float | None = None,
+    confidence: float = 0.95,
+    max_draws: int | None = None,
+    seed: int | None = None,
+    method: str | None = None,
+    workers: int = 1,
+    executor: Executor | None = None,
+) -> Profile:
+    """The degrees of freedom of `family(value)` for each value, all on the same draws.
+
+    The options are those of `optimism`. Each interval holds at `confidence` by itself.
+    """
+    precision = Precision.asked(tolerance, confidence, max_draws, seed, method, whole(workers, "workers", 1), executor)
+    values = [value.item() if isinstance(value, np.generic) else value for value in itertools.islice(values, _MOST_VALUES + 1)]
+    if not 0 < len(values) <= _MOST_VALUES:
+        raise InputError(f"a profile takes from 1 to {_MOST_VALUES} values")
+    variance, count, seed = common_variance(distribution(y)), len(values), choose_seed(seed)
+    fits = [as_fit(family(value)) for value in values]
+    terms = [OfFit("covariance", fit) for fit in fits]
+    terms += [OfFit("training", fit) for fit in fits] + [OfFit("prediction", fit) for fit in fits]
+    scales = np.repeat([1 / variance, 1 / y.n, 1 / y.n], count)
+    curves = Expectations(y, terms, scales, replace(precision, seed=seed), watched=count)
+    curves.interval  # noqa: B018  (measured now, so that a fit's errors are raised here)
+    df, training, prediction = (Estimate({curves: rows}) for rows in np.split(np.eye(3 * count), 3))
+    return Profile(values, df, training, prediction, seed)

@@ -1,0 +1,110 @@
+"""What a fit offers to its user, and to the code that takes expectations of it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Sequence
+from typing import Any, Self
+
+import numpy as np
+
+from theorems.convex import ClosedSet
+from theorems.convex.design import Design
+from theorems.inputs import Array, InputError, points
+
+
+class Fit(ABC):
+    """To add one, write `apply`, and say what else is true of it."""
+
+    n: int | None = None
+    basis: Array | None = None
+    """Orthonormal columns through which alone the fit sees y, and in whose span it lies."""
+    matrix: Array | None = None
+    """For a linear fit, what it does to coordinates in `basis`: a matrix, or its diagonal."""
+    has_divergence = False
+    """True only if the fit is Lipschitz, so that Stein's lemma holds, and `divergence_of` is written."""
+    model_set: ClosedSet | None = None
+    """The set on which it projects, if it is a projection."""
+    rows_at_once = 2**20
+    usual_draws = 2_000_000
+
+    def __init__(self, description: str) -> None:
+        self.description = description
+
+    @abstractmethod
+    def apply(self, z: Array) -> Array:
+        """Fit rows of coordinates in `basis`, or rows of y if there is none."""
+
+    def divergence_of(self, z: Array) -> Array:
+        raise NotImplementedError
+
+    @property
+    def family(self) -> Hashable:
+        """Fits of one family have the same type and basis, and are computed `together`."""
+        return type(self), id(self.basis)
+
+    @classmethod
+    def together(cls, fits: Sequence[Self], z: Array, divergence: bool) -> tuple[Array, Array | None]:
+        """The fitted coordinates by row, fit and coordinate; and if asked, the divergences by row and fit."""
+        fitted = np.stack([fit.apply(z) for fit in fits], axis=1)
+        return fitted, np.column_stack([fit.divergence_of(z) for fit in fits]) if divergence else None
+
+    def coordinates(self, y: Array) -> Array:
+        return np.atleast_2d(y) if self.basis is None else np.atleast_2d(y) @ self.basis
+
+    def __call__(self, y: Any) -> Array:
+        y = points(y, "y", self.n)
+        if not y.size:
+            return y.copy()
+        fitted = self.apply(self.coordinates(y))
+        return (fitted if self.basis is None else fitted @ self.basis.T).reshape(y.shape)
+
+    def divergence(self, y: Any) -> Any:
+        """The trace of the Jacobian at y, or at each row: Stein's unbiased estimate of the degrees of freedom."""
+        if not self.has_divergence:
+            raise InputError(f"{self} has no divergence that Stein's lemma could use")
+        y = points(y, "y", self.n)
+        divergence = self.divergence_of(self.coordinates(y)).astype(float)
+        return divergence if y.ndim == 2 else float(divergence[0])
+
+    def __repr__(self) -> str:
+        return self.description
+
+
+class Regression(Fit):
+    """A fit of the form Xβ, with an unpenalized intercept if asked. To add one, write `solve`."""
+
+    def __init__(self, name: str, design: Design, *arguments: Any) -> None:
+        options = [*map("{:g}".format, arguments), *["intercept=True"] * design.intercept]
+        super().__init__(f"{name}({', '.join([f'{design.n} × {design.p} design', *options])})")
+        self.design, self.n, self.basis = design, design.n, design.basis
+
+    @abstractmethod
+    def solve(self, z: Array) -> Array:
+        """Rows of coefficients, for rows z of coordinates in which the design is `design.R`."""
+
+    def apply(self, z: Array) -> Array:
+        return self.with_intercept(self.solve(z[:, : self.design.rank]) @ self.design.R.T, z)
+
+    def with_intercept(self, fitted: Array, z: Array) -> Array:
+        if not self.design.intercept:
+            return fitted
+        last = z[:, -1].reshape(-1, *[1] * (fitted.ndim - 1))
+        return np.concatenate([fitted, np.broadcast_to(last, (*fitted.shape[:-1], 1))], axis=-1)
+
+    def coefficients(self, y: Any) -> Array:
+        """One for each column of X, for y or for each row of y. The intercept is not among them."""
+        y = points(y, "y", self.n)
+        return self.solve(self.coordinates(y)[:, : self.design.rank]).reshape(*y.shape[:-1], self.design.p)
+
+    def intercept(self, y: Any) -> Any:
+        y = points(y, "y", self.n)
+        return self.design.intercept * (y.mean(axis=-1) - self.coefficients(y) @ self.design.means)
+
+
+def refit(design: Design, z: Array, support: Array) -> Array:
+    """Least squares on each row's own columns, which must be independent."""
+    result, step = np.empty(support.shape), max(1, 2**21 // design.p**2)
+    for rows in (slice(start, start + step) for start in range(0, len(z), step)):
+        chosen = support[rows]
+        system = np.where(chosen[:, None] & chosen[..., None], design.gram, np.eye(design.p))
+        result[rows] = np.linalg.solve(system, (z[rows] @ design.R * chosen)[..., None])[..., 0]
+    return result

@@ -1,0 +1,75 @@
+"""Fits that are projections on a fixed set."""
+
+from typing import Any
+
+import numpy as np
+
+from theorems.convex import ClosedSet, ElasticNetImage, L2Image, Subspace
+from theorems.convex.design import design
+from theorems.convex.images import Image
+from theorems.convex.secular import ridge_multiplier
+from theorems.inputs import Array, InputError
+
+from .base import Fit, Regression
+from .linear import Smoother
+
+
+class _Projection(Fit):
+    model_set: ClosedSet
+
+    def __init__(self, model_set: ClosedSet) -> None:
+        super().__init__("")
+        self.model_set, self.n = model_set, model_set.n
+
+    def apply(self, z: Array) -> Array:
+        return self.model_set.nearest(z)
+
+    def __repr__(self) -> str:
+        return f"projection({self.model_set})"
+
+
+def projection(model_set: ClosedSet) -> Fit:
+    """Least squares over a set, such as one from `theorems.convex`."""
+    if not isinstance(model_set, ClosedSet):
+        raise InputError(f"projection takes a set from theorems.convex, not {model_set!r}")
+    if not isinstance(model_set, Subspace):
+        return _Projection(model_set)
+    rank = model_set.basis.shape[1]
+    fit = Smoother(f"projection(a subspace of dimension {rank})", model_set.basis, np.ones(rank))
+    fit.model_set = model_set
+    return fit
+
+
+class _Constrained(Regression):
+    def __init__(self, name: str, image: Image, *arguments: Any) -> None:
+        super().__init__(name, image.design, image.bound, *arguments)
+        self.image, self.model_set = image, None if image.design.intercept else image
+
+    def solve(self, z: Array) -> Array:
+        return self.image.solve(z)
+
+
+class _ConstrainedRidge(_Constrained):
+    has_divergence = True
+
+    def divergence_of(self, z: Array) -> Array:
+        if not self.image.bound:
+            return np.full(len(z), float(self.design.intercept))
+        left, d, _ = self.design.svd
+        z = z[:, : self.design.rank] @ left
+        multiplier = ridge_multiplier(d, z, self.image.bound**0.5)
+        factors = d * d / (d * d + multiplier[:, None])
+        # Ridge's trace, less the direction in which a binding constraint stops the fit from moving.
+        normal = (z / d) ** 2 * factors**3 / (d * d)
+        lost = (multiplier > 0) * np.sum(normal * factors, axis=1) / (normal.sum(axis=1) + 1e-300)
+        return factors.sum(axis=1) - lost + self.design.intercept
+
+
+def constrained_ridge(X: Any, bound: float, *, intercept: bool = False) -> Regression:
+    """Minimise ‖y − Xβ‖² subject to ‖β‖² ≤ bound."""
+    return _ConstrainedRidge("constrained_ridge", L2Image(design(X, intercept), bound))
+
+
+def constrained_elastic_net(X: Any, bound: float, mix: float = 0.5, *, intercept: bool = False) -> Regression:
+    """Minimise ‖y − Xβ‖² subject to mix · ‖β‖₁ + (1 − mix) · ‖β‖² ≤ bound."""
+    return _Constrained("constrained_elastic_net", ElasticNetImage(design(X, intercept), bound, mix), mix)

@@ -1,0 +1,75 @@
+"""Isotonic regression along one ordering, in full or stopped after some cuts."""
+
+from typing import Any
+
+import numpy as np
+
+from theorems.convex.monotone import pool
+from theorems.inputs import Array, floats, whole
+
+from .base import Fit
+
+
+class _Isotonic(Fit):
+    has_divergence = True
+
+    def __init__(self, description: str, x: Any) -> None:
+        super().__init__(description)
+        self.groups = None
+        if x is not None:
+            _, self.groups, self.counts = np.unique(floats(x, "x", 1), return_inverse=True, return_counts=True)
+            self.n, self.order = len(self.groups), np.argsort(self.groups)
+
+    def _means(self, z: Array) -> tuple[Array, Array]:
+        """The mean of y at each distinct x, in order, and how many observations are there."""
+        if self.groups is None:
+            return z, np.ones(z.shape[1])
+        return np.add.reduceat(z[:, self.order], np.cumsum(self.counts) - self.counts, axis=1) / self.counts, self.counts
+
+    def _levels(self, means: Array, counts: Array) -> Array:
+        return pool(means, counts)[0]
+
+    def apply(self, z: Array) -> Array:
+        levels = self._levels(*self._means(z))
+        return levels if self.groups is None else levels[:, self.groups]
+
+    def divergence_of(self, z: Array) -> Array:
+        return pool(*self._means(z))[1]
+
+
+class _Partition(_Isotonic):
+    has_divergence = False  # it jumps when the best cut moves
+
+    def __init__(self, cuts: int, x: Any) -> None:
+        super().__init__(f"isotonic_partition({cuts})", x)
+        self.cuts = whole(cuts, "cuts")
+
+    def _levels(self, means: Array, counts: Array) -> Array:
+        starts = np.zeros(means.shape, bool)
+        starts[:, 0] = True
+        rows, weights = np.arange(len(means)), np.broadcast_to(counts, means.shape)
+
+        def block_means() -> Array:
+            first = np.flatnonzero(starts)
+            levels = np.add.reduceat((means * weights).ravel(), first) / np.add.reduceat(weights.ravel(), first)
+            return np.repeat(levels, np.diff(first, append=starts.size)).reshape(means.shape)
+
+        for _ in range(min(self.cuts, means.shape[1] - 1)):
+            # Residuals sum to zero in each block, so this is how much a block's upper part is above its mean.
+            gains = -np.cumsum((means - block_means()) * counts, axis=1)[:, :-1] * ~starts[:, 1:]
+            best = gains.argmax(axis=1)
+            starts[rows, best + 1] |= gains[rows, best] > 0
+        return block_means()
+
+
+def isotonic(x: Any = None) -> Fit:
+    """The best nondecreasing function of x, which is the index by default. Tied x get one fitted value."""
+    return _Isotonic("isotonic()", x)
+
+
+def isotonic_partition(cuts: int, x: Any = None) -> Fit:
+    """Isotonic recursive partitioning, stopped after some cuts. With enough of them it is `isotonic(x)`.
+
+    Each cut splits off, from one block, the upper part whose residuals have the largest sum.
+    """
+    return _Partition(cuts, x)

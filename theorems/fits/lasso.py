@@ -1,0 +1,132 @@
+"""The fits that lie on an ℓ₁ path. A whole family of them costs one path for each y."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any, Self
+
+import numpy as np
+
+from theorems.convex import L1Image, homotopy
+from theorems.convex.design import Design, design
+from theorems.inputs import Array, InputError, nonnegative, whole
+from theorems.noise import Distribution
+from theorems.noise.families import data_response
+
+from .base import Regression, refit
+
+
+class _OnPath(Regression):
+    has_divergence = True
+
+    def __init__(self, name: str, data: Design, stop: float, *arguments: Any) -> None:
+        super().__init__(name, data, stop, *arguments)
+        self.stop = stop
+
+    def path(self, z: Array, stops: Array, divergence: bool) -> tuple[Array, Array]:
+        """Coefficients and divergences, by row and stop."""
+        found = homotopy.solve(homotopy.Gram(self.design.gram), z @ self.design.R, levels=stops / 2)
+        return found.coefficients, found.active
+
+    def solve(self, z: Array) -> Array:
+        return self.path(z, np.array([self.stop]), False)[0][:, 0]
+
+    def divergence_of(self, z: Array) -> Array:
+        return self.path(z[:, : self.design.rank], np.array([self.stop]), True)[1][:, 0] + self.design.intercept
+
+    @classmethod
+    def together(cls, fits: Sequence[Self], z: Array, divergence: bool) -> tuple[Array, Array | None]:
+        first, data = fits[0], fits[0].design
+        beta, divergences = first.path(z[:, : data.rank], np.array([fit.stop for fit in fits]), divergence)
+        fitted = (beta.reshape(-1, data.p) @ data.R.T).reshape(len(z), len(fits), data.rank)
+        return first.with_intercept(fitted, z), divergences + data.intercept
+
+
+class _ConstrainedLasso(_OnPath):
+    @property
+    def model_set(self) -> L1Image | None:  # type: ignore[override]
+        return None if self.design.intercept else L1Image(self.design, self.stop)
+
+    def path(self, z: Array, stops: Array, divergence: bool) -> tuple[Array, Array]:
+        found = homotopy.solve(homotopy.Gram(self.design.gram), z @ self.design.R, bounds=stops)
+        return found.coefficients, np.where(found.levels > 0, found.active - 1, self.design.rank * (stops > 0))
+
+
+class _ElasticNet(_OnPath):
+    def __init__(self, data: Design, l1: float, l2: float) -> None:
+        super().__init__("elastic_net", data, l1, l2)
+        self.l2 = l2
+
+    @property
+    def family(self) -> Hashable:
+        return super().family, self.l2
+
+    def path(self, z: Array, stops: Array, divergence: bool) -> tuple[Array, Array]:
+        if not self.l2:
+            return super().path(z, stops, divergence)
+        gram = self.design.gram + self.l2 * np.eye(self.design.p)
+        found = homotopy.solve(homotopy.Gram(gram), z @ self.design.R, levels=stops / 2)
+        if not divergence:
+            return found.coefficients, found.active
+        # The divergence is that of ridge on the active set, of which there are far fewer than rows.
+        active = (found.coefficients != 0).reshape(-1, self.design.p)
+        packed = np.packbits(active, axis=1)
+        _, first, which = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_index=True, return_inverse=True)
+        traces = []
+        for sets in np.array_split(active[first], 1 + len(first) * self.design.p**2 // 2**21):
+            inverse = np.linalg.inv(np.where(sets[:, None] & sets[..., None], gram, np.eye(len(gram))))
+            traces.append(np.sum(sets * (1 - self.l2 * np.einsum("kii->ki", inverse)), axis=1))
+        return found.coefficients, np.concatenate(traces)[which].reshape(found.active.shape)
+
+
+class _RelaxedLasso(_OnPath):
+    has_divergence = False  # it jumps when a variable enters
+
+    def __init__(self, data: Design, penalty: float, mix: float) -> None:
+        super().__init__("relaxed_lasso", data, penalty, mix)
+        self.mix = mix
+
+    @property
+    def family(self) -> Hashable:
+        return super().family, self.mix
+
+    def path(self, z: Array, stops: Array, divergence: bool) -> tuple[Array, Array]:
+        beta, active = super().path(z, stops, divergence)
+        free = np.stack([refit(self.design, z, beta[:, k] != 0) for k in range(len(stops))], axis=1)
+        return self.mix * beta + (1 - self.mix) * free, active
+
+
+def lasso(X: Any, penalty: float, *, intercept: bool = False) -> Regression:
+    """Minimise ‖y − Xβ‖² + penalty · ‖β‖₁. In scikit-learn's terms, `alpha = penalty / (2 * n)`."""
+    return _OnPath("lasso", design(X, intercept), nonnegative(penalty, "penalty"))
+
+
+def constrained_lasso(X: Any, bound: float, *, intercept: bool = False) -> Regression:
+    """Minimise ‖y − Xβ‖² subject to ‖β‖₁ ≤ bound."""
+    return _ConstrainedLasso("constrained_lasso", design(X, intercept), nonnegative(bound, "bound"))
+
+
+def elastic_net(X: Any, l1: float, l2: float, *, intercept: bool = False) -> Regression:
+    """Minimise ‖y − Xβ‖² + l1 · ‖β‖₁ + l2 · ‖β‖²."""
+    return _ElasticNet(design(X, intercept), nonnegative(l1, "l1"), nonnegative(l2, "l2"))
+
+
+def relaxed_lasso(X: Any, penalty: float, mix: float = 0.0, *, intercept: bool = False) -> Regression:
+    """`mix` times the lasso, plus 1 − `mix` times least squares on the lasso's active set."""
+    if nonnegative(mix, "mix") > 1:
+        raise InputError(f"mix must be from 0 to 1, but is {mix}")
+    return _RelaxedLasso(design(X, intercept), nonnegative(penalty, "penalty"), float(mix))
+
+
+def penalty_grid(X: Any, y: Any, count: int = 50, *, intercept: bool = False) -> Array:
+    """Lasso penalties, evenly spaced in logarithm, from one that fits nothing down to a thousandth of it.
+
+    `y` is a response, or a distribution of responses.
+    """
+    data = design(X, intercept)
+    response = data_response(data.X, y.mean if isinstance(y, Distribution) else y)
+    top = np.abs((response @ data.basis)[: data.rank] @ data.R)
+    if isinstance(y, Distribution):
+        covariance = y.covariance_in(data.basis[:, : data.rank])
+        top = top + 3 * np.sqrt(np.einsum("ij,ij->j", data.R, covariance @ data.R))
+    if not top.any():
+        raise InputError("y is orthogonal to every column of X, so every penalty gives the same fit")
+    return 2 * top.max() * np.geomspace(1, 1e-3, whole(count, "count", 1, 1000))

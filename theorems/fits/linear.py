@@ -1,0 +1,81 @@
+"""Linear smoothers, whose optimism has a closed form."""
+
+from typing import Any
+
+import numpy as np
+
+from theorems.convex import Subspace
+from theorems.convex.base import lengths
+from theorems.convex.design import Design, column_space, design
+from theorems.inputs import Array, InputError, floats, nonnegative, semidefinite, whole
+
+from .base import Fit, Regression
+
+
+class Smoother(Fit):
+    has_divergence = True
+    matrix: Array
+
+    def __init__(self, description: str, basis: Array, matrix: Array) -> None:
+        Fit.__init__(self, description)
+        self.n, self.basis, self.matrix = len(basis), basis, matrix
+
+    def apply(self, z: Array) -> Array:
+        return z * self.matrix if self.matrix.ndim == 1 else z @ self.matrix.T
+
+    def divergence_of(self, z: Array) -> Array:
+        return np.full(len(z), self.matrix.sum() if self.matrix.ndim == 1 else np.trace(self.matrix))
+
+
+class LinearRegression(Smoother, Regression):
+    def __init__(self, name: str, data: Design, operator: Array, smoothing: Array, *arguments: Any) -> None:
+        Regression.__init__(self, name, data, *arguments)
+        self.operator, self.matrix = operator, np.eye(data.basis.shape[1])
+        self.matrix[: data.rank, : data.rank] = smoothing
+
+    def solve(self, z: Array) -> Array:
+        return z @ self.operator
+
+
+def smoother(S: Any) -> Fit:
+    """y ↦ S y, for any square matrix."""
+    S = floats(S, "S", 2)
+    if S.shape[0] != S.shape[1]:
+        raise InputError(f"S must be square, but has shape {S.shape}")
+    return Smoother(f"smoother({len(S)} × {len(S)} matrix)", np.eye(len(S)), S.copy())
+
+
+class _LeastSquares(LinearRegression):
+    @property
+    def model_set(self) -> Subspace:  # type: ignore[override]
+        return Subspace(self.basis)
+
+
+def least_squares(X: Any, *, intercept: bool = False) -> Regression:
+    """Where the columns are dependent, the coefficients are the shortest solution."""
+    data = design(X, intercept)
+    return _LeastSquares("least_squares", data, data.pseudoinverse, np.eye(data.rank))
+
+
+def _shrinking(name: str, data: Design, factors: Array, argument: float) -> Regression:
+    left, d, right = data.svd
+    return LinearRegression(name, data, (left * factors / d) @ right, (left * factors) @ left.T, argument)
+
+
+def ridge(X: Any, penalty: float, K: Any = None, *, intercept: bool = False) -> Regression:
+    """Minimise ‖y − Xβ‖² + penalty · βᵀKβ, where K is PSD, and the identity by default."""
+    data, penalty = design(X, intercept), nonnegative(penalty, "penalty")
+    if K is None:
+        return _shrinking("ridge", data, data.svd[1] ** 2 / (data.svd[1] ** 2 + penalty), penalty)
+    # Least squares on X stacked over a root of K, in K's eigenvectors so that no penalty can swamp the rest.
+    values, vectors = semidefinite(K, "K", data.p)
+    stacked = np.vstack([data.R @ vectors, np.diag(np.sqrt(penalty * values))])
+    Q, R = column_space(stacked, np.hypot(lengths((np.abs(data.R) @ np.abs(vectors)).T), np.sqrt(penalty * values)))
+    top, inverse = Q[: data.rank], np.linalg.inv(R) if len(R) == data.p else np.linalg.pinv(R, rcond=0)
+    return LinearRegression("ridge", data, top @ inverse.T @ vectors.T, top @ top.T, penalty)
+
+
+def principal_components(X: Any, k: int, *, intercept: bool = False) -> Regression:
+    """Least squares on the first k principal components. X is centred only if there is an intercept."""
+    data = design(X, intercept)
+    return _shrinking("principal_components", data, 1.0 * (np.arange(data.rank) < whole(k, "k", 0, data.p)), k)

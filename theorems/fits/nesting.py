@@ -1,0 +1,34 @@
+"""The paper's two definitions of nesting, as tests of a pair of fits."""
+
+from typing import Any
+
+import numpy as np
+
+from theorems.claims import Relation, le
+from theorems.convex import ClosedSet
+from theorems.inputs import InputError, points
+
+from .wrapped import as_fit
+
+
+def nested_strictly(S: Any, L: Any) -> bool:
+    """Definition 1: both fits are projections, and the set of S lies in that of L.
+
+    Each may be a fit or a set. The inclusion is spot-checked on the boundary of the smaller set.
+    """
+    small, large = (fit if isinstance(fit, ClosedSet) else as_fit(fit).model_set for fit in (S, L))
+    if small is None or large is None:
+        fit = S if small is None else L
+        raise InputError(f"{fit} is not known to be a projection on a fixed set; try nested_widely")
+    return large.includes(small)
+
+
+def nested_widely(S: Any, L: Any, y: Any, *, convex: bool = True) -> Relation:
+    """Definition 2, at one response or at each row of y: there are nested sets on which y projects to the fits.
+
+    Convex ones exist exactly when the segment between the fits comes nearest to y at L's end. With
+    `convex=False` any sets will do, and L need only fit y as well as S does. The answer is a relation.
+    """
+    y = points(y, "y", None)
+    small, large = y - as_fit(S)(y), y - as_fit(L)(y)
+    return le(np.sum(large * large, axis=-1), np.sum(small * (large if convex else small), axis=-1))

@@ -1,0 +1,114 @@
+"""The two forms that a distribution of y takes: transformed variates, or a list of points."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable
+from functools import cached_property
+
+import numpy as np
+
+from theorems.inputs import Array, whole
+
+from .variates import Normal, Variate
+
+
+class Distribution(ABC):
+    def __init__(self, mean: Array, description: str) -> None:
+        self.mean, self.n, self.description = mean, len(mean), description
+
+    @property
+    @abstractmethod
+    def variances(self) -> Array: ...
+
+    @abstractmethod
+    def covariance_in(self, basis: Array) -> Array:
+        """The covariance of `basis.T @ y`."""
+
+    @abstractmethod
+    def _draw(self, rng: np.random.Generator, count: int) -> Array: ...
+
+    def sample(self, count: int, seed: int | None = None) -> Array:
+        """Draws of y, as rows."""
+        return self._draw(np.random.default_rng(seed), whole(count, "count"))
+
+    @property
+    def key(self) -> Hashable:
+        """Equal for distributions that can share their draws."""
+        return id(self)
+
+    def __repr__(self) -> str:
+        return self.description
+
+
+class Transformed(Distribution):
+    """y = mean + spread · e, for independent variates e. `spread` is a matrix, or a vector of sds."""
+
+    def __init__(self, mean: Array, spread: Array, variate: Variate, description: str = "") -> None:
+        super().__init__(mean, description)
+        self.spread, self.variate = spread, variate
+        self.dimension = int(np.count_nonzero(spread)) if spread.ndim == 1 else spread.shape[1]
+        """The number of variates."""
+
+    def errors(self, variates: Array) -> Array:
+        """y − mean, for rows of variates."""
+        if self.spread.ndim == 2:
+            return variates @ self.spread.T
+        if self.dimension == self.n:
+            return variates * self.spread
+        errors = np.zeros((len(variates), self.n))
+        errors[:, self.spread > 0] = variates * self.spread[self.spread > 0]
+        return errors
+
+    @cached_property
+    def _variances(self) -> Array:
+        return self.spread**2 if self.spread.ndim == 1 else np.sum(self.spread**2, axis=1)
+
+    @property
+    def variances(self) -> Array:
+        return self._variances
+
+    def covariance_in(self, basis: Array) -> Array:
+        if self.is_spherical:
+            return self.variances[0] * np.eye(basis.shape[1])
+        root = basis.T * self.spread if self.spread.ndim == 1 else basis.T @ self.spread
+        return root @ root.T
+
+    @cached_property
+    def is_spherical(self) -> bool:
+        """Uncorrelated, with equal variances."""
+        return self.spread.ndim == 1 and bool(np.all(self.spread == self.spread[0]))
+
+    @property
+    def is_normal(self) -> bool:
+        return isinstance(self.variate, Normal)
+
+    def within(self, basis: Array) -> "Transformed":
+        """For normal y, the distribution of `basis.T @ y`."""
+        if self.is_spherical:
+            return Transformed(self.mean @ basis, np.full(basis.shape[1], self.spread[0]), self.variate)
+        values, vectors = np.linalg.eigh(self.covariance_in(basis))
+        kept = values > 1e-15 * values.max(initial=0)
+        return Transformed(self.mean @ basis, vectors[:, kept] * np.sqrt(values[kept]), self.variate)
+
+    def _draw(self, rng: np.random.Generator, count: int) -> Array:
+        return self.mean + self.errors(self.variate.draw(rng, (count, self.dimension)))
+
+    @property
+    def key(self) -> Hashable:
+        return self.mean.tobytes(), self.spread.tobytes(), self.variate
+
+
+class Discrete(Distribution):
+    def __init__(self, points: Array, weights: Array) -> None:
+        super().__init__(weights @ points, f"discrete noise on {len(points)} points in {points.shape[1]} dimensions")
+        self.points, self.weights = points, weights
+
+    @property
+    def variances(self) -> Array:
+        return self.weights @ (self.points - self.mean) ** 2
+
+    def covariance_in(self, basis: Array) -> Array:
+        errors = (self.points - self.mean) @ basis
+        return errors.T * self.weights @ errors
+
+    def _draw(self, rng: np.random.Generator, count: int) -> Array:
+        return rng.choice(self.points, count, p=self.weights)

@@ -1,0 +1,118 @@
+"""The distributions that users name."""
+
+from typing import Any
+
+import numpy as np
+
+from theorems.convex.design import design
+from theorems.inputs import Array, InputError, floats, positive, semidefinite
+
+from . import variates
+from .distributions import Discrete, Distribution, Transformed
+
+_LEAST_T_DF = 2.5
+
+
+def _vectors(**named: Any) -> list[Array]:
+    """Numbers and vectors, as vectors of one length."""
+    arrays = {name: floats(value, name, 0, 1) for name, value in named.items()}
+    if len({len(array) for array in arrays.values() if array.ndim}) > 1:
+        raise InputError(" but ".join(f"{name} has {array.size} entries" for name, array in arrays.items()))
+    vectors = [array.copy() for array in np.broadcast_arrays(*map(np.atleast_1d, arrays.values()))]
+    if not vectors[0].size:
+        raise InputError(f"{next(iter(named))} is empty")
+    return vectors
+
+
+def _independent(name: str, variate: variates.Variate, mean: Any, **spreads: Any) -> Transformed:
+    given = {key: value for key, value in spreads.items() if value is not None}
+    if len(given) != 1:
+        raise InputError(f"{name} noise needs exactly one of {', '.join(f'{key}=' for key in spreads)}")
+    mean, spread = _vectors(mean=mean, **given)
+    if np.any(spread < 0):
+        raise InputError(f"{next(iter(given))} must not be negative")
+    sd = np.sqrt(spread) if "variance" in given else spread
+    sds = f"sd {sd[0]:.4g}" if np.all(sd == sd[0]) else f"sds from {sd.min():.4g} to {sd.max():.4g}"
+    return Transformed(mean, sd, variate, f"{name} noise on {len(mean)} observations, with {sds}")
+
+
+def normal(mean: Any, *, sd: Any = None, variance: Any = None, cov: Any = None) -> Distribution:
+    """Give exactly one of `sd`, `variance` (each a number or a vector) and `cov` (a matrix)."""
+    if cov is None or sd is not None or variance is not None:
+        return _independent("normal", variates.Normal(), mean, sd=sd, variance=variance, cov=cov)
+    cov = floats(cov, "cov", 2)
+    mean, diagonal = _vectors(mean=mean, cov=np.diag(cov))
+    values, vectors = semidefinite(cov, "cov", len(mean))
+    if np.array_equal(cov, np.diag(diagonal)):
+        return normal(mean, variance=np.maximum(diagonal, 0))
+    root = vectors[:, values > 0] * np.sqrt(values[values > 0])
+    return Transformed(mean, root, variates.Normal(), f"correlated normal noise on {len(mean)} observations")
+
+
+def uniform(low: Any, high: Any) -> Distribution:
+    """Independent coordinates. One with low equal to high is constant."""
+    low, high = _vectors(low=low, high=high)
+    if np.any(low > high):
+        raise InputError("low must not be above high")
+    return _independent("uniform", variates.Uniform(), (low + high) / 2, sd=(high - low) / np.sqrt(12))
+
+
+def laplace(mean: Any, *, sd: Any = None, variance: Any = None) -> Distribution:
+    """Independent Laplace errors with this sd, which is √2 times the usual scale."""
+    return _independent("Laplace", variates.Laplace(), mean, sd=sd, variance=variance)
+
+
+def student_t(mean: Any, df: float, *, sd: Any = None, variance: Any = None) -> Distribution:
+    """Independent Student's t errors with `df` degrees of freedom, scaled to have this sd."""
+    if positive(df, "df") < _LEAST_T_DF:
+        raise InputError(f"df must be at least {_LEAST_T_DF}: the variance is infinite at 2, and out of reach just above")
+    return _independent(f"Student's t({df:g})", variates.StudentT(float(df)), mean, sd=sd, variance=variance)
+
+
+def resampled(mean: Any, residuals: Any) -> Distribution:
+    """Each error is drawn with replacement from the residuals, after they are centred."""
+    (residuals,) = _vectors(residuals=residuals)
+    centred = residuals - residuals.mean()
+    return _independent("resampled", variates.Resampled(centred / (centred.std() or 1)), mean, sd=centred.std())
+
+
+def discrete(points: Any, weights: Any = None) -> Distribution:
+    """y is one of the rows of `points`. The weights are equal by default, and are scaled to sum to 1."""
+    rows = floats(points, "points", 1, 2)
+    weights = np.ones(len(rows)) if weights is None else floats(weights, "weights", 1)
+    if len(weights) != len(rows):
+        raise InputError(f"there are {len(rows)} points but {len(weights)} weights")
+    if np.any(weights < 0) or not weights.any():
+        raise InputError("weights must not be negative, and one must be positive")
+    return Discrete(rows.reshape(len(rows), -1)[weights > 0], weights[weights > 0] / weights.sum())
+
+
+def from_data(X: Any, y: Any, *, sd: float | None = None, intercept: bool = False) -> Distribution:
+    """Normal noise around the least-squares fit of y on X, with the residual sd unless one is given.
+
+    Printing the result says what was assumed.
+    """
+    data, response = design(X, intercept), data_response(X, y)
+    mean = data.basis @ (response @ data.basis)
+    spare = data.n - data.basis.shape[1]
+    source = "as given"
+    if sd is None:
+        if spare < 1 or data.p >= data.n:
+            raise InputError(f"with p = {data.p} columns and n = {data.n} rows the noise cannot be estimated; give sd=")
+        sd, source = np.linalg.norm(response - mean) / np.sqrt(spare), f"from the residuals, on {spare} degrees of freedom"
+        if sd <= 1e-14 * np.abs(response).max():
+            raise InputError("y lies in the span of X, so the residuals say nothing of the noise; give sd=")
+    result = normal(mean, sd=positive(sd, "sd"))
+    result.description = (
+        f"Assumed: {result} ({source}), independent from row to row.\n"
+        f"The mean is the least-squares fit on {data.p} columns, {'with an' if intercept else 'with no'} intercept."
+    )
+    return result
+
+
+def data_response(X: Any, y: Any) -> Array:
+    """A response that goes with the design X, as a vector."""
+    response = floats(y, "y", 1, 2)
+    if response.shape not in ((len(X),), (len(X), 1)):
+        raise InputError(f"X has {len(X)} rows, but y has shape {response.shape}")
+    return response.ravel()

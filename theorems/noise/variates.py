@@ -1,0 +1,106 @@
+"""Random numbers of mean 0 and variance 1, from which the errors in y are made."""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+
+from theorems.inputs import Array
+
+Shape = tuple[int, int]  # draws, coordinates
+
+
+class Variate(ABC):
+    symmetric = True
+    reach = 0.0
+    """Beyond ±reach lies no mass that matters to a variance. Zero if there is no density."""
+
+    @abstractmethod
+    def draw(self, rng: Generator, shape: Shape) -> Array: ...
+
+    def weighted(self, rng: Generator, shape: Shape) -> tuple[Array, Array | None]:
+        """Draws for an average, with their importance weights if they are not equal."""
+        return self.draw(rng, shape), None
+
+    def extremes(self, rng: Generator, shape: Shape) -> Array:
+        """Draws from further out, to see what a rare event would do."""
+        return 2 * self.draw(rng, shape)
+
+    def density(self, z: Array) -> Array:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Normal(Variate):
+    reach = 9.0
+
+    def draw(self, rng: Generator, shape: Shape) -> Array:
+        return rng.standard_normal(shape)
+
+    def density(self, z: Array) -> Array:
+        return np.exp(-z * z / 2) / math.sqrt(2 * math.pi)
+
+
+@dataclass(frozen=True)
+class Uniform(Variate):
+    reach = math.sqrt(3)
+
+    def draw(self, rng: Generator, shape: Shape) -> Array:
+        return rng.uniform(-self.reach, self.reach, shape)
+
+    def extremes(self, rng: Generator, shape: Shape) -> Array:
+        return self.reach * rng.choice([-1, 1], shape) * (1 - rng.random(shape) ** 4 * (1 - 1e-12) - 1e-12)
+
+    def density(self, z: Array) -> Array:
+        return np.full(z.shape, 1 / (2 * self.reach))
+
+
+@dataclass(frozen=True)
+class Laplace(Variate):
+    reach = 32.0
+
+    def draw(self, rng: Generator, shape: Shape) -> Array:
+        return rng.laplace(0, math.sqrt(0.5), shape)
+
+    def density(self, z: Array) -> Array:
+        return np.exp(-math.sqrt(2) * np.abs(z)) / math.sqrt(2)
+
+
+class StudentT(Variate):
+    def __init__(self, df: float) -> None:
+        self.df, self.scale = df, math.sqrt(1 - 2 / df)
+        self.reach = max(40, 10 ** (1 + 16 / (df - 2)))
+
+    def draw(self, rng: Generator, shape: Shape) -> Array:
+        return self.scale * rng.standard_t(self.df, shape)
+
+    def weighted(self, rng: Generator, shape: Shape) -> tuple[Array, Array | None]:
+        """Squares of t may have no variance. Half the draws get one far heavier coordinate, to bound them."""
+        heavy, z = min(1.0, self.df - 2), rng.standard_t(self.df, shape)
+        rows = np.flatnonzero(rng.random(len(z)) < 0.5)
+        z[rows, rng.integers(0, shape[1], len(rows))] = rng.standard_t(heavy, len(rows))
+        ratios = np.exp(np.minimum(_log_t(z, heavy) - _log_t(z, self.df), 600))
+        return self.scale * z, 2 / (1 + ratios.mean(axis=1))
+
+    def density(self, z: Array) -> Array:
+        return np.exp(_log_t(z / self.scale, self.df)) / self.scale
+
+
+def _log_t(z: Array, df: float) -> Array:
+    constant = math.lgamma((df + 1) / 2) - math.lgamma(df / 2) - math.log(df * math.pi) / 2
+    return constant - (df + 1) / 2 * np.log1p(z * z / df)
+
+
+class Resampled(Variate):
+    symmetric = False
+
+    def __init__(self, values: Array) -> None:
+        self.values = np.sort(values)
+
+    def draw(self, rng: Generator, shape: Shape) -> Array:
+        return rng.choice(self.values, shape)
+
+    def extremes(self, rng: Generator, shape: Shape) -> Array:
+        return np.where(rng.random(shape) < 0.25, rng.choice(self.values[[0, -1]], shape), self.draw(rng, shape))

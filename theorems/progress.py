@@ -1,0 +1,39 @@
+"""A progress bar for work that turns out to be slow. It shows only in a terminal or a notebook."""
+
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+_PATIENCE = 0.7  # seconds
+_display = threading.Lock()  # one bar at a time
+
+
+@contextmanager
+def progress(description: str) -> Iterator[Callable[[float, str], None]]:
+    """Gives a function that takes the share done, and a few words on it."""
+    start, bar = time.monotonic(), None
+    watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+
+    def update(share: float, detail: str) -> None:
+        nonlocal bar
+        if bar is None and watched and time.monotonic() - start > _PATIENCE and _display.acquire(blocking=False):
+            stack.callback(_display.release)
+            bar = stack.enter_context(_bar())
+            bar.add_task(description, total=1, detail="")
+        if bar is not None:
+            bar.update(bar.task_ids[0], completed=min(share, 1), detail=detail)
+
+    with ExitStack() as stack:
+        yield update
+
+
+def _bar() -> Any:
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    text = [TextColumn(field, markup=False) for field in ("{task.description}", "{task.fields[detail]}")]
+    columns = text[0], BarColumn(), text[1], TimeElapsedColumn()
+    return Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty())

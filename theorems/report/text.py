@@ -1,0 +1,170 @@
+"""Results and profiles as plain text. The terminal and the HTML report are built on the same facts."""
+
+import shlex
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from theorems.claims import Relation
+from theorems.claims.estimate import with_error
+from theorems.claims.relations import show
+from theorems.search import Result
+from theorems.search.witnesses import file_of
+
+if TYPE_CHECKING:
+    from theorems.df import Profile
+
+EVIDENCE = {
+    "proof": "proof, in exact or ball arithmetic",
+    "numerical": "numerical, well beyond its measured error",
+    "statistical": "statistical, confirmed on fresh draws",
+}
+
+
+def headline(result: Result) -> str:
+    """The verdict, and what it rests on."""
+    if result.verdict == "refuted":
+        return f"refuted ({result.evidence})"
+    if result.verdict == "survived":
+        return f"survived {result.cases:,} case{'s' * (result.cases != 1)}"
+    return result.verdict
+
+
+def cells(value: Any, exact: Any = None) -> list[list[str]] | None:
+    """The rows of a vector or matrix as text, in fractions where those are short."""
+    if not isinstance(value, np.ndarray) or value.ndim not in (1, 2) or not value.size:
+        return None
+    exact = exact if isinstance(exact, np.ndarray) else np.full(value.shape, None)
+    return [[number(x, q) for x, q in zip(*row, strict=True)] for row in zip(np.atleast_2d(value), np.atleast_2d(exact), strict=True)]
+
+
+def number(value: Any, exact: Any = None) -> str:
+    if isinstance(exact, Fraction) and exact.denominator < 10**5 and len(str(exact)) <= 12:
+        decimal = show(np.float64(value))
+        return decimal if 10**8 % exact.denominator == 0 and len(decimal) <= len(str(exact)) + 1 else str(exact)
+    return show(np.array(value)[()]) if isinstance(value, float | complex) else show(value)
+
+
+def block(value: Any, exact: Any = None) -> str:
+    rows = cells(value, exact)
+    if rows is None:
+        return number(value, exact)
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ["[" + ", ".join(map(str.rjust, row, widths)) + "]" for row in rows]
+    return lines[0] if value.ndim == 1 else "[" + ",\n ".join(lines) + "]"
+
+
+def literal(value: Any) -> str:
+    """Python source for a value, with every digit."""
+    return f"np.array({value.tolist()!r})" if isinstance(value, np.ndarray) else repr(value)
+
+
+def sides(relation: Relation) -> list[tuple[str, str]]:
+    if relation.is_bare:
+        return [("fails", relation.note or "the body returned False")]
+    if relation.errors is not None or not (np.ndim(relation.left) or np.ndim(relation.right)):
+        return [("fails", repr(relation))]
+    gap = relation.gap()
+    if relation.symbol == "≼":
+        summary = f"left ≼ right, as right − left has the eigenvalue {gap.min():.6g}"
+    else:
+        index = np.unravel_index(np.argmin(gap), gap.shape)
+        left, right = (np.broadcast_to(side, gap.shape)[index] for side in (relation.left, relation.right))
+        summary = f"{show(left)} {relation.symbol} {show(right)}, at index {', '.join(map(str, index))}"
+    return [("fails", summary), ("left", block(relation.left)), ("right", block(relation.right))]
+
+
+def command(result: Result) -> str | None:
+    """The command line that repeats a run, if the claim can be named on one."""
+    claim, file = result.claim, file_of(result.claim)
+    if result.saved and (result.replayed or claim.domain.strategies) and claim.is_importable:
+        return f"theorems recheck {shlex.quote(str(result.saved))}"
+    if not claim.is_importable or len(claim.dropped) > 1:
+        return None
+    options = "".join(f" --{name} {value:.12g}" for name, value in result.budget.items()) + " --premises" * len(claim.dropped)
+    return f"theorems check {shlex.quote(claim.name if file is None else f'{file}::{claim.name}')} --seed {result.seed}{options}"
+
+
+def call(result: Result) -> str:
+    """The Python that repeats a run."""
+    if result.verdict == "refuted" and (result.replayed or result.claim.domain.strategies):
+        if result.saved:
+            return f"recheck({result.name}, {str(result.saved)!r})"
+        return f"{result.name}({', '.join(f'{name}={literal(value)}' for name, value in (result.witness or {}).items())})"
+    return f"check({result.name}, seed={result.seed}{''.join(f', {name}={value!r}' for name, value in result.budget.items())})"
+
+
+def search_facts(result: Result) -> list[tuple[str, str]]:
+    if result.replayed:
+        return [("search", "none: a saved witness was judged again")]
+    spans = [f"{name} = {low}" if low == high else f"{name} from {low} to {high}" for name, (low, high) in result.sizes.items()]
+    counts = [f"{result.tried:,} tried", *spans]
+    counts += [f"{count:,} outside {premise!r}" for premise, count in result.rejected.items()]
+    counts += [f"{result.undefined:,} undefined"] * bool(result.undefined)
+    facts = [("cases", ", ".join(counts))]
+    if result.tried > 1:
+        facts.append(("ran", f"in a loop, because of: {result.fallback}" if result.fallback else "in batches"))
+    if result.margin is not None:
+        facts.append(("margin", f"{result.margin:.3g} at the closest; {result.ties:.0%} of cases were ties"))
+    if result.resolution is not None:
+        facts.append(("noise", f"a violation below about {result.resolution:.2g} would have gone unseen"))
+    return facts
+
+
+def facts(result: Result) -> list[tuple[str, str]]:
+    """Labelled lines, of which a value may span several."""
+    lines = [("source", result.claim.source)] * bool(result.claim.source)
+    if result.verdict == "refuted":
+        assert result.violation is not None
+        lines += [(f"{name} =", str(size)) for name, size in result.witness_sizes.items() if name in result.claim.conclusion.takes]
+        exact = result.exact_witness or {}
+        lines += [(f"{name} =", block(value, exact.get(name))) for name, value in (result.witness or {}).items()]
+        lines += sides(result.violation)
+        if result.evidence != "proof":
+            lines.append(("evidence", f"{EVIDENCE[str(result.evidence)]} ({result.reason})"))
+        lines += search_facts(result) * result.replayed
+    else:
+        lines += [("why", result.reason)] * bool(result.reason)
+        if result.verdict == "undecided" and result.closest and not result.undefined:
+            lines += [(f"{name} =", block(value)) for name, value in result.closest.items()]
+        lines += search_facts(result)
+    lines += [("note", result.note)] * bool(result.note)
+    return [*lines, ("repeat", command(result) or call(result))]
+
+
+def body_text(result: Result) -> str:
+    labelled = facts(result)
+    width = max(len(label) for label, _ in labelled)
+    lines = [f"  {result.claim.statement}"] * bool(result.claim.statement)
+    return "\n".join(lines + [f"  {label:>{width}} " + text.replace("\n", "\n" + " " * (width + 3)) for label, text in labelled])
+
+
+def result_text(result: Result) -> str:
+    return f"{result.name}: {headline(result)}\n{body_text(result)}"
+
+
+def profile_rows(profile: "Profile") -> list[list[str]]:
+    df, training, prediction = profile.df, profile.training_error.value, profile.prediction_error.value
+    rows = [["value", "df", "training error", "prediction error", ""]]
+    for i, (value, estimate, error) in enumerate(zip(profile.values, df.value, df.high - df.value, strict=True)):
+        shown = f"{estimate:.3f} ± {error:.3f}" if error > 5e-4 else with_error(estimate, 0 if error < 1e-9 else error)
+        rows.append([_label(value), shown, f"{training[i]:.6g}", f"{prediction[i]:.6g}", "of no use" * bool(profile.is_useless[i])])
+    return rows
+
+
+def profile_notes(profile: "Profile") -> list[str]:
+    spans = [_label(low) if low == high else f"{_label(low)} to {_label(high)}" for low, high in profile.useless_ranges]
+    notes = [f"Of no use (more training error and more df than another value): {'; '.join(spans)}." if spans else "No reversal was found."]
+    draws = f", {profile.df.draws:,} draws, seed {profile.seed}" * bool(profile.df.draws)
+    return [*notes, f"Method: {profile.df.method}{draws}{f'; {profile.df.shortfall}' * (not profile.df.converged)}."]
+
+
+def _label(value: Any) -> str:
+    return f"{value:.4g}" if isinstance(value, float) else str(value)
+
+
+def profile_table(profile: "Profile") -> str:
+    rows = profile_rows(profile)
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(["  ".join(map(str.rjust, row, widths)).rstrip() for row in rows] + profile_notes(profile))

@@ -1,0 +1,119 @@
+"""Checking a claim: saved witness first, then shards in order until one refutes it or the budget ends."""
+
+import math
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from theorems.claims import Claim
+from theorems.claims.judge import judge
+from theorems.inputs import InputError, positive, whole
+from theorems.progress import progress
+from theorems.shards import Runner, choose_seed, generator, runner, send_by_value
+
+from . import witnesses
+from .plan import Plan, make_plan
+from .result import Result, summary
+from .simplify import simplify
+from .tally import Tally
+
+_LEAST_SIMPLIFYING_TIME = 5.0  # seconds, in a timed check
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C came during a check. `.result` is what was known by then."""
+
+    def __init__(self, result: Result) -> None:
+        super().__init__(f"\n{result}")
+        self.result = result
+
+
+def check(
+    claim: Claim,
+    *,
+    cases: int | None = None,
+    seconds: float | None = None,
+    seed: int | None = None,
+    workers: int = 1,
+    executor: Executor | None = None,
+) -> Result:
+    """Search for a counterexample.
+
+    The default budget is counted in cases, so a seed gives the same result with any number of workers.
+    With `seconds`, the search goes on until that time or a counterexample. A saved witness is tried first,
+    unless there is a `seed`. With an `executor`, `workers` says how many shards it can run at once.
+    """
+    with runner(workers, executor) as pool:
+        return check_on(pool, claim, cases, seconds, seed)
+
+
+def check_premises(claim: Claim, **options: Any) -> dict[str, Result]:
+    """Check the claim without each premise in turn. One that is refuted was needed. Options are `check`'s."""
+    return {name: check(replace(claim.without(name), expect="refuted"), **options) for name in require_claim(claim).premises}
+
+
+def require_claim(claim: Any) -> Claim:
+    if not isinstance(claim, Claim):
+        raise InputError(f"{getattr(claim, '__name__', repr(claim))} is not a claim; decorate it with @claim(...)")
+    return claim
+
+
+def check_on(pool: Runner, claim: Claim, cases: int | None, seconds: float | None, seed: int | None) -> Result:
+    """All of the user's code runs through `pool`."""
+    require_claim(claim)
+    budget: dict[str, Any] = {} if cases is None else {"cases": whole(cases, "cases", 1)}
+    budget |= {} if seconds is None else {"seconds": positive(seconds, "seconds")}
+    if pool.executor is not None:
+        send_by_value(claim.module)
+    start, chosen_seed = time.monotonic(), choose_seed(seed)
+    if seed is None and witnesses.path_of(claim).exists():
+        fields = pool.run(partial(witnesses.replay, claim, witnesses.path_of(claim).resolve()))
+        if fields is not None:
+            return Result(claim, seed=chosen_seed, seconds=time.monotonic() - start, **fields)
+
+    tally = Tally()
+
+    def result(fields: dict[str, Any]) -> Result:
+        return Result(claim, seed=chosen_seed, budget=budget, seconds=time.monotonic() - start, **fields)
+
+    try:
+        plan = replace(pool.run(partial(make_plan, claim, chosen_seed, budget.get("cases"), seconds is not None)), claim=claim)
+        _search(pool, plan, seconds or math.inf, tally)
+        searched = time.monotonic() - start
+        allowed = max(_LEAST_SIMPLIFYING_TIME, seconds or math.inf)
+        tally, fields = pool.run(partial(_conclude, plan, tally, allowed))
+    except KeyboardInterrupt:
+        raise Interrupted(result(summary(claim, tally) | {"note": "interrupted before the budget was spent"})) from None
+    found = result(fields | {"search_seconds": searched})
+    return found if tally.found is None or not (found.witness or found.witness_sizes) else witnesses.save(found, tally.found.case)
+
+
+def _search(pool: Runner, plan: Plan, seconds: float, tally: Tally) -> None:
+    start = time.monotonic()
+
+    def shards() -> Iterator[Callable[[], Tally]]:
+        for index, quota in enumerate(plan.quotas()):
+            left = start + seconds - time.monotonic()
+            if index and left <= 0:
+                return
+            yield partial(plan.shard, index, quota, left)
+
+    with progress(plan.claim.title) as report, closing(pool.map(shards())) as tallies:
+        for part in tallies:
+            tally.absorb(part)
+            if tally.found is not None:
+                return
+            report(max(tally.tried / (plan.cases or math.inf), (time.monotonic() - start) / seconds), f"{tally.tried:,} cases")
+
+
+def _conclude(plan: Plan, tally: Tally, seconds: float) -> tuple[Tally, dict[str, Any]]:
+    if tally.found is not None:
+        tally.found = simplify(plan, tally.found, seconds)
+    elif tally.estimated and not tally.resolution and tally.closest is not None:
+        # At the rate of a first hearing. The verdict is not reopened, as that would spend more false alarms.
+        tally.resolution = judge(plan.claim, tally.closest, generator(plan.seed, 2), patient=False).resolution or 0
+    return tally, summary(plan.claim, tally)

@@ -1,0 +1,58 @@
+"""Claims with Hypothesis strategies among their variables. Hypothesis draws and shrinks those."""
+
+import time
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from hypothesis import errors, target
+from hypothesis import strategies as st
+
+from theorems.claims import Claim
+from theorems.claims.hypothesis import run
+
+from .evaluate import Evaluator
+from .explore import Explorer
+from .tally import Tally
+
+_EXAMPLES = 25  # in a shard of a claim that also has spaces, which are searched for each example
+_MOST_EXAMPLES = 10**6  # shrinking included: each has this share of the shard's false alarms
+
+
+class _Refuted(Exception):
+    pass
+
+
+class _Spent(BaseException):
+    pass
+
+
+def drive(claim: Claim, quota: int, rng: np.random.Generator, alpha: float, deadline: float) -> Tally:
+    total, mixed, obstacle = Tally(), bool(claim.domain.spaces), ""
+    examples = min(_EXAMPLES, quota) if mixed else quota
+
+    def test(drawn: tuple[dict[str, int], dict[str, Any], int]) -> None:
+        nonlocal obstacle
+        sizes, given, salt = drawn
+        evaluator = Evaluator(claim, sizes, given, obstacle if mixed else "Hypothesis draws the cases")
+        obstacle = evaluator.obstacle
+        count = max(1, quota // examples // (30 if obstacle else 1)) if mixed else 1
+        tally = Explorer(np.random.default_rng(salt), alpha / _MOST_EXAMPLES).explore([evaluator], count, climbing=mixed)
+        if total.found is None:
+            total.absorb(tally)
+        if tally.found is not None:
+            total.found = tally.found  # the last is the smallest
+            raise _Refuted
+        if total.found is None and time.monotonic() > deadline:
+            raise _Spent
+        if tally.valid:
+            target(-tally.margin)
+
+    salts = st.integers(0, 2**32) if mixed else st.just(int(rng.integers(2**32)))
+    cases = st.tuples(st.sampled_from(claim.domain.frames), st.fixed_dictionaries(claim.domain.strategies), salts)
+    with suppress(_Refuted, _Spent, errors.Flaky):
+        try:
+            run(test, cases, examples, int(rng.integers(2**62)))
+        except errors.Unsatisfiable:
+            total.rejected["the strategies' filters"] += examples
+    return total

@@ -1,0 +1,204 @@
+"""Scoring many cases of one size: in a batch if the body allows it, and in a loop if not."""
+
+import math
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from theorems.arithmetic import Batch, Diverged, NotHermitian, Undefined, Unsupported, unswallowed
+from theorems.claims import Claim, Relation
+from theorems.claims.cases import Case
+from theorems.claims.estimate import Effort
+from theorems.claims.judge import ROUGH_DRAWS, Ruling
+from theorems.claims.relations import TIE, NotReal, show
+from theorems.claims.sampling import KINDS, sample
+from theorems.claims.space import Sizes
+from theorems.claims.statement import ASSUME, NONEMPTY, Rejected, is_undefined
+from theorems.inputs import Array
+
+VALID, UNDEFINED, SKIPPED = -1, -2, -3  # any other status is the index of the premise that failed
+_PENALTY = 10
+_SMALLEST_BATCH = 4
+_WORKING_FLOATS = 2**18
+
+
+@dataclass
+class Scores:
+    status: Array
+    margin: Array
+    """The least relative gap, where the case is valid."""
+    objective: Array
+    """What a climb minimises: the least gap that is not a tie, plus a penalty for broken premises."""
+
+    @classmethod
+    def blank(cls, count: int, status: int) -> "Scores":
+        return cls(np.full(count, status), np.full(count, np.nan), np.full(count, np.inf))
+
+    def __setitem__(self, where: Any, part: "Scores") -> None:
+        self.status[where], self.margin[where], self.objective[where] = part.status, part.margin, part.objective
+
+
+def premise_names(claim: Claim) -> list[str]:
+    return [*claim.premises, ASSUME, NONEMPTY]
+
+
+class Evaluator:
+    def __init__(
+        self,
+        claim: Claim,
+        sizes: Sizes,
+        given: Mapping[str, Any] | None = None,
+        obstacle: str = "",
+        margins: Callable[[Relation], Array] = Relation.margins,
+    ) -> None:
+        """`obstacle` is a reason, already known, why the body cannot be batched."""
+        self.claim, self.sizes, self.given, self.margins = claim, sizes, given or {}, margins
+        self.layout = claim.domain.layout(sizes)
+        self.deadline, self.draws_seed = math.inf, 0
+        self.estimated = self.straight = False
+        self._splits, self._strict = 0, False
+        self.obstacle = obstacle or ("" if self.layout.size else "there is no space to sample")
+        if not self.obstacle:
+            self.obstacle = self._calibrate()
+
+    def case(self, parameters: Array) -> Case:
+        return Case(self.sizes, parameters.copy(), self.given)
+
+    def __call__(self, parameters: Array, soft: bool = False) -> Scores:
+        """With `soft`, cases that break a premise get an objective too, if the body is safe to run on them."""
+        count = parameters.shape[1]
+        if self.obstacle:
+            return self._loop(parameters, soft)
+        step = max(16, _WORKING_FLOATS // self.layout.size)
+        if count <= step:
+            return self._batch(parameters, soft)
+        scores = Scores.blank(count, SKIPPED)
+        for start in range(0, count, step):
+            scores[start : start + step] = self._batch(parameters[:, start : start + step], soft)
+            if time.monotonic() > self.deadline:
+                break
+        return scores
+
+    def scores_of(self, ruling: Ruling) -> Scores:
+        """Of a case that went straight to the judge."""
+        if ruling.status in ("outside", "undefined"):
+            return Scores.blank(1, UNDEFINED if ruling.status == "undefined" else premise_names(self.claim).index(ruling.reason))
+        margin = np.array([min(self._roughly(relation).margins().min() for relation in ruling.relations)])
+        return Scores(np.array([VALID]), margin, margin)
+
+    def _calibrate(self) -> str:
+        """Duck arrays can lie, so a batch is trusted only if it agrees with plain evaluation on tame cases."""
+        count = int(np.clip(_WORKING_FLOATS // 16 // self.layout.size, _SMALLEST_BATCH, 64))
+        parameters = sample(self.layout, np.random.default_rng(0), [count] + [0] * (len(KINDS) - 1))
+        self._strict = True
+        try:
+            first = self._loop(parameters[:, :1], False)
+            try:
+                batched = self._batch(parameters, False)
+            except Unsupported as signal:
+                return str(signal)
+            chosen = np.argsort(batched.status != VALID, kind="stable")[[0, 1, -1]]
+            plain = Scores.blank(4, SKIPPED)
+            plain[:1], plain[1:] = first, self._loop(parameters[:, chosen], False)
+        finally:
+            self._strict = False
+        chosen = np.append(0, chosen)
+        same = np.isclose(batched.margin[chosen], plain.margin, rtol=1e-5, atol=1e-7, equal_nan=True)
+        if not np.all(same & (batched.status[chosen] == plain.status)):
+            return "a batch gave other results than plain evaluation"
+        self.straight = not self._splits
+        return "the body branches too many ways" if self._splits > count / 3 else ""
+
+    def _batch(self, parameters: Array, soft: bool) -> Scores:
+        count = parameters.shape[1]
+        if count < _SMALLEST_BATCH:
+            return self._loop(parameters, soft)
+        try:
+            with unswallowed():
+                return self._score(Batch(np.ascontiguousarray(parameters)), count, soft and self.straight)
+        except Diverged as signal:
+            labels = signal.labels
+            self._splits += not isinstance(signal, _PremiseSplit)
+        except Undefined:
+            return Scores.blank(count, UNDEFINED)
+        except (Unsupported, Exception) as error:  # the loop will raise it again if it is the user's
+            if self._strict:
+                raise Unsupported(str(error) if isinstance(error, Unsupported) else f"{type(error).__name__}: {error}") from None
+            return self._loop(parameters, soft)
+        scores = Scores.blank(count, SKIPPED)
+        for label in np.unique(labels):
+            scores[labels == label] = self._batch(parameters[:, labels == label], soft)
+        return scores
+
+    def _loop(self, parameters: Array, soft: bool) -> Scores:
+        scores = Scores.blank(parameters.shape[1], SKIPPED)
+        for i, column in enumerate(parameters.T):
+            try:
+                scores[i : i + 1] = self._score(column, 1, False, barrier=soft)
+            except Exception as error:
+                # On a wild case, rounding alone can cost a matrix its symmetry.
+                if not is_undefined(error) and (self._strict or not isinstance(error, NotHermitian | NotReal)):
+                    error.add_note(describe(self.claim, self.case(column)))
+                    raise
+                scores.status[i] = UNDEFINED
+            if time.monotonic() > self.deadline:
+                break
+        return scores
+
+    def _score(self, parameters: Any, count: int, soft: bool, barrier: bool = False) -> Scores:
+        """`soft` runs the body outside the premises; `barrier` only measures how far outside a case is."""
+        claim, scores, shortfall = self.claim, Scores.blank(count, VALID), np.zeros(count)
+        values = Case(self.sizes, parameters, self.given).plain(claim.domain)
+        try:
+            for index, premise in enumerate(claim.premises.values()):
+                for relation in map(self._roughly, premise(values)):
+                    if (met := relation.holds()).all():
+                        continue
+                    scores.status[(scores.status == VALID) & ~met] = index
+                    if soft or barrier:
+                        shortfall += np.where(met, 0, np.maximum(-relation.margins().min(axis=0), 0) + 1e-5)
+                valid = scores.status == VALID
+                if not soft and not valid.any():
+                    scores.objective[:] = np.nan_to_num(1e3 + shortfall, nan=np.inf) if barrier else np.inf
+                    return scores
+                if not soft and not valid.all() and (not self.straight or valid.mean() < 0.25):
+                    raise _PremiseSplit(valid)
+            conclude = claim.conclusion if count > 1 else claim.conclusion.on_floats
+            relations = [self._roughly(relation) for relation in conclude(values)]
+        except Rejected as rejection:
+            scores.status[scores.status == VALID] = premise_names(claim).index(rejection.args[0])
+            return scores
+
+        parts = [self.margins(relation) for relation in relations]
+        margins = parts[0] if len(parts) == 1 else np.concatenate([np.broadcast_to(p, (len(p), count)) for p in parts])
+        margin = objective = np.broadcast_to(margins.min(axis=0), count)
+        if len(margins) > 1:  # an entry that is always a tie must not hide the slope of the others
+            objective = np.where(np.abs(margins) <= TIE, np.inf, margins).min(axis=0)
+            objective = np.where(objective == np.inf, margin, objective)
+        scores.status[(scores.status == VALID) & np.isnan(margin)] = UNDEFINED
+        valid = scores.status == VALID
+        objective = objective + _PENALTY * shortfall
+        scores.margin, scores.objective = np.where(valid, margin, np.nan), np.where((valid | soft) & (objective == objective), objective, np.inf)
+        return scores
+
+    def _roughly(self, relation: Relation) -> Relation:
+        """Expectations are screened on the same few draws for every case, so that a climb sees no noise."""
+        if not relation.is_estimated:
+            return relation
+        self.estimated = True
+        return relation.measured(Effort(ROUGH_DRAWS, 0.5, np.random.default_rng(self.draws_seed)))[0]
+
+
+class _PremiseSplit(Diverged):
+    """The body must not see the cases that break a premise."""
+
+
+def describe(claim: Claim, case: Case) -> str:
+    try:
+        values = case.plain(claim.domain)
+    except Exception:
+        return f"while building a case of {claim.title}"
+    return f"on the case {claim.title}({', '.join(f'{name}={show(values[name])}' for name in claim.domain.variables)})"

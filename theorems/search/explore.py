@@ -1,0 +1,145 @@
+"""One shard's work: sample, climb from the best samples, and bring suspects before the judge."""
+
+import math
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from theorems.claims.judge import judge
+from theorems.claims.relations import STRICT_TIE
+from theorems.claims.sampling import KINDS, sample, spread_evenly
+from theorems.inputs import Array
+
+from . import climb
+from .evaluate import VALID, Evaluator, Scores, describe
+from .tally import Finding, Tally
+
+MOST_HEARINGS = 16
+"""In one shard. Ties and artefacts must not flood the judge."""
+_STARTS = 192
+_NEAR_TIE = 1e-8
+
+
+class _Stop(Exception):
+    """A counterexample is confirmed, or time is up."""
+
+
+def climbs_at_once(dimension: int, looping: bool) -> int:
+    return 2 if looping else int(np.clip(640 // (dimension + 1), 4, 16))
+
+
+class Explorer:
+    def __init__(self, rng: np.random.Generator, alpha: float, deadline: float = math.inf) -> None:
+        """`alpha` is this shard's share of the chance that noise refutes a claim about expectations."""
+        self.rng, self.alpha, self.deadline = rng, alpha, deadline
+        self.tally, self.draws_seed = Tally(), int(rng.integers(2**62))
+        self.hearings = self.shaky_hearings = 0
+
+    def explore(self, evaluators: Sequence[Evaluator], quota: int, climbing: bool) -> Tally:
+        """Try `quota` cases in all. The climbs go to the size that looks most promising."""
+        goal = self.tally.tried + quota
+        for evaluator in evaluators:
+            evaluator.deadline, evaluator.draws_seed = self.deadline, self.draws_seed
+        with suppress(_Stop):
+            pools = []
+            sampled = max(quota // 8, min(quota, 24 * len(evaluators))) if climbing else quota
+            for i, evaluator in enumerate(evaluators):
+                if count := (sampled + i) // len(evaluators):
+                    pools.append((evaluator, *self._sample(evaluator, count, None, climbing)))
+            if climbing:
+                promise = [np.min(objectives, initial=np.inf, where=objectives > _NEAR_TIE) for _, _, objectives, _ in pools]
+                self._exploit(*pools[int(np.argmin(promise)) if self.rng.random() < 0.5 else self.rng.integers(len(pools))], goal)
+        return self.tally
+
+    def _exploit(self, evaluator: Evaluator, parameters: Array, objectives: Array, weights: Array, goal: int) -> None:
+        if more := min(len(objectives), goal - self.tally.tried):
+            extra, extra_objectives, _ = self._sample(evaluator, more, weights, True)
+            parameters, objectives = np.hstack([parameters, extra]), np.append(objectives, extra_objectives)
+        chart, climbs = climb.Chart(evaluator.layout), climbs_at_once(evaluator.layout.size, bool(evaluator.obstacle))
+        starts = choose_starts(parameters, np.where(objectives > _NEAR_TIE, objectives, np.inf), self.rng)
+        cost = climb.cost(len(chart.movable), climbs)
+        if len(chart.movable) and starts.shape[1] and np.ptp(objectives[np.isfinite(objectives)]) > 1e-6:
+            steps = climb.climb(lambda x: self.score(evaluator, x, True), chart, starts, climbs, self.rng, _hopeless)
+            while self.tally.tried + cost <= goal:
+                next(steps)
+        while self.tally.tried < goal:
+            self._sample(evaluator, min(goal - self.tally.tried, 2**21 // (evaluator.layout.size + 64)), weights, False)
+
+    def _sample(self, evaluator: Evaluator, count: int, weights: Array | None, soft: bool) -> tuple[Array, Array, Array]:
+        """The parameters, their objectives, and weights that favour the kinds of sample that did best."""
+        counts = spread_evenly(count, self.rng, weights)
+        parameters = sample(evaluator.layout, self.rng, counts)
+        scores = self.score(evaluator, parameters, soft)
+        self.tally.generic.update(scores.status[: counts[0]][:256].tolist())
+        best = np.argsort(np.where(scores.objective > _NEAR_TIE, scores.objective, np.inf))[: 1 + count // 32]
+        wins = np.bincount(np.repeat(range(len(KINDS)), counts)[best], minlength=len(KINDS))
+        return parameters, scores.objective, wins / len(best) + 1 / len(KINDS)
+
+    def score(self, evaluator: Evaluator, parameters: Array, soft: bool) -> Scores:
+        scores = evaluator(parameters, soft)
+        self.tally.record(evaluator, parameters, scores)
+        if self.hearings < MOST_HEARINGS:
+            self._hear(evaluator, parameters, scores)
+        if time.monotonic() > self.deadline:
+            raise _Stop
+        return scores
+
+    def _hear(self, evaluator: Evaluator, parameters: Array, scores: Scores) -> None:
+        """Judge the few suspects that look least like rounding: tame, clear, and steady under a nudge."""
+        margins, alone = scores.margin, parameters.shape[1] == 1
+        slight = 0 if alone or (not evaluator.obstacle and not self.shaky_hearings) else 1e-11
+        suspects = np.flatnonzero((margins < -slight) | (margins == STRICT_TIE))
+        if not len(suspects):
+            return
+        if evaluator.estimated:
+            chosen = suspects[np.argsort(margins[suspects])[:2]]
+            chosen = chosen[margins[chosen] < -1e-7]
+        else:
+            magnitudes = np.abs(parameters[:, suspects])
+            wildness = np.abs(np.log10(np.where(magnitudes > 0, magnitudes, 1))).max(axis=0, initial=0)
+            order = np.argsort(wildness + 4 * (margins[suspects] > -1e-6) + 8 * (margins[suspects] > -1e-11))
+            suspects = suspects[order[: 6 if evaluator.obstacle else 64]]
+            steady = np.ones(1, bool) if alone else is_steady(evaluator, parameters[:, suspects], margins[suspects], 0.01, self.rng)
+            shaky = suspects[~steady][: max(0, 2 - self.shaky_hearings)]  # a violation of measure zero is shaky too
+            self.shaky_hearings += len(shaky)
+            chosen = np.concatenate([suspects[steady][:2], shaky])
+        for index in chosen[: MOST_HEARINGS - self.hearings]:
+            self.hearings += 1
+            finding = hear(evaluator, parameters[:, index], self.rng, self.alpha / MOST_HEARINGS, patient=alone)
+            if finding.ruling.status == "violated":
+                self.tally.found = finding
+                raise _Stop
+            if finding.ruling.status == "unclear":
+                self.tally.doubt = self.tally.doubt or finding
+
+
+def hear(evaluator: Evaluator, parameters: Array, rng: np.random.Generator, alpha: float, patient: bool) -> Finding:
+    case = evaluator.case(parameters)
+    try:
+        return Finding(case, judge(evaluator.claim, case, rng, alpha, patient))
+    except Exception as error:
+        error.add_note(describe(evaluator.claim, case))
+        raise
+
+
+def is_steady(evaluator: Evaluator, parameters: Array, margins: Array, within: float, rng: np.random.Generator) -> Array:
+    """Whether each margin survives two nudges in the last few digits."""
+    twice = np.tile(parameters, 2)
+    scores = evaluator(evaluator.layout.confine(twice * (1 + 1e-13 * rng.standard_normal(twice.shape))))
+    steady = (scores.status == VALID) & (np.abs(scores.margin - np.tile(margins, 2)) <= within * np.abs(np.tile(margins, 2)))
+    return steady.reshape(2, -1).all(axis=0)
+
+
+def choose_starts(parameters: Array, objectives: Array, rng: np.random.Generator) -> Array:
+    """The best samples, in turn with random ones: the best often crowd around a tie."""
+    usable = np.flatnonzero(np.isfinite(objectives))
+    count = min(_STARTS // 2, len(usable))
+    best = usable[np.argsort(objectives[usable])[:count]]
+    return parameters[:, np.column_stack([best, rng.permutation(usable)[:count]]).ravel()]
+
+
+def _hopeless(objective: Array, progress: Array) -> Array:
+    """A climb has slid into a tie, has all but stopped, or is negative and the judge has let it go."""
+    return (np.abs(objective) < _NEAR_TIE) | (progress < 2e-3 * np.abs(objective)) | (objective < -1e-2)

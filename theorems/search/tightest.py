@@ -1,0 +1,117 @@
+"""The best constant in an inequality: the largest ratio of its sides that can be found."""
+
+import time
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from theorems.arithmetic import Exact, funm, rigorously
+from theorems.arithmetic.signals import Signal
+from theorems.claims import Claim, Relation
+from theorems.claims.cases import Case
+from theorems.claims.judge import judge
+from theorems.claims.relations import columns, show
+from theorems.claims.sampling import sample, spread_evenly
+from theorems.claims.statement import quietly
+from theorems.inputs import Array, InputError, positive, whole
+from theorems.shards import choose_seed, generator
+
+from . import climb
+from .check import require_claim
+from .evaluate import Evaluator, Scores
+from .explore import choose_starts, climbs_at_once, is_steady
+from .result import values_of
+
+
+@dataclass(frozen=True, repr=False)
+class Tightest:
+    """A lower bound on the best constant: there may be a larger ratio that the search did not find."""
+
+    ratio: float
+    case: dict[str, Any]
+    cases: int
+    seed: int
+
+    def __float__(self) -> float:
+        return self.ratio
+
+    def __repr__(self) -> str:
+        values = "".join(f"\n  {name} = {show(value)}" for name, value in self.case.items())
+        return f"the largest ratio in {self.cases:,} cases is {self.ratio:.10g} (seed {self.seed}){values}"
+
+
+def _ratios(relation: Relation) -> Array:
+    """The smaller side over the larger, in any arithmetic; and zero where the larger is not positive."""
+    if relation.is_bare or relation.symbol == "=":
+        raise InputError("tightest needs an inequality: le, lt, ge, gt or loewner_le")
+    small, large = relation.ordered
+    if relation.symbol == "≼":
+        root = funm(large, lambda x: 1 / np.sqrt(x))
+        return np.linalg.eigvalsh(root @ small @ root)
+    return np.where(large > 0, small / large, -np.inf)
+
+
+def _margins(relation: Relation) -> Array:
+    ratios = columns(_ratios(relation))
+    largest = ratios.max(axis=0, keepdims=True)
+    return np.where(np.isfinite(largest), -largest, np.nan)
+
+
+def _confirmed(claim: Claim, case: Case, ratio: float) -> bool:
+    """Whether the premises hold, and exact arithmetic agrees where it can run."""
+    if judge(claim, case, generator(0), patient=False).status in ("outside", "undefined"):
+        return False
+    try:
+        with rigorously():
+            relations = claim.conclusion(case.exact(claim.domain))
+            exact = max(np.max(Exact(Exact.lift(_ratios(relation))).floats()) for relation in relations)
+    except (Signal, Exception):
+        return True
+    return bool(abs(exact - ratio) <= 1e-9 * abs(ratio))
+
+
+def tightest(claim: Claim, *, cases: int | None = None, seconds: float | None = None, seed: int | None = None) -> Tightest:
+    """For a claim a ≤ b, the largest a / b found with b > 0, and its case. For `loewner_le`, the least c with A ≼ cB."""
+    if require_claim(claim).domain.strategies:
+        raise InputError("tightest climbs, so it needs spaces and not Hypothesis strategies")
+    seed, frames = choose_seed(seed), claim.domain.frames
+    deadline = time.monotonic() + (np.inf if seconds is None else positive(seconds, "seconds"))
+    budget = whole(cases, "cases", 1) if cases is not None else None
+    best: tuple[float, Case | None] = (-np.inf, None)
+    tried = 0
+
+    def score(parameters: Array) -> Scores:
+        nonlocal best, tried
+        scores = evaluator(parameters, soft=True)
+        tried += parameters.shape[1]
+        records = np.flatnonzero(-scores.margin > best[0] + 1e-11 * abs(best[0]) if best[1] else np.isfinite(scores.margin))
+        records = records[np.argsort(scores.margin[records])[: 4 if evaluator.obstacle else 32]]
+        if len(records):
+            for i in records[is_steady(evaluator, parameters[:, records], scores.margin[records], 1e-9, rng)][:2]:
+                if _confirmed(claim, case := evaluator.case(parameters[:, i]), -scores.margin[i]):
+                    best = float(-scores.margin[i]), case
+                    break
+        return scores
+
+    with quietly():
+        for index in range(2**62):
+            rng, groups = generator(seed, index), min(len(frames), 8)
+            first, last = (len(frames) * (index % groups + k) // groups for k in (0, 1))
+            evaluator = Evaluator(claim, frames[rng.integers(first, last)], margins=_margins)
+            evaluator.deadline, looping = deadline, bool(evaluator.obstacle)
+            if budget is None and seconds is None:
+                budget = 20_000 if looping and evaluator.layout.size else 400_000 if evaluator.layout.size else len(frames)
+            goal = tried + min(100_000, (budget or 2**62) // groups + 1)
+            parameters = sample(evaluator.layout, rng, spread_evenly(min(goal - tried, 64 if looping else 1024), rng))
+            starts, chart = choose_starts(parameters, score(parameters).objective, rng), climb.Chart(evaluator.layout)
+            if starts.shape[1] and len(chart.movable):
+                climbs = climbs_at_once(evaluator.layout.size, looping)
+                steps = climb.climb(score, chart, starts, climbs, rng, lambda now, progress: progress < 1e-12 * np.abs(now))
+                while tried < goal and time.monotonic() < deadline:
+                    next(steps)
+            if tried >= (budget or np.inf) or time.monotonic() > deadline:
+                break
+    if best[1] is None:
+        raise InputError(f"no case of {claim.title} met the premises with a positive larger side, so there is no ratio")
+    return Tightest(best[0], values_of(claim, best[1]), tried, seed)

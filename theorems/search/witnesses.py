@@ -1,0 +1,187 @@
+"""Saved witnesses: one JSON file for each refuted claim. docs/verdicts.md gives the format."""
+
+import hashlib
+import json
+import os
+import re
+import uuid
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from theorems.claims import Claim
+from theorems.claims.cases import Case
+from theorems.claims.judge import judge
+from theorems.claims.parameters import rational
+from theorems.claims.predicate import rule_on
+from theorems.claims.sizes import public
+from theorems.inputs import InputError, PremiseError
+
+from .encoding import decode, encode, plain
+from .result import Result, Verdict, refutation, values_of
+from .tally import Finding
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Saved:
+    name: str
+    file: str | None
+    """None for a claim of the catalogue."""
+    without: list[str]
+    sizes: dict[str, int]
+    parameters: list[float]
+    values: dict[str, Any]
+    """Those that have a form in JSON. The rest are built from the parameters."""
+    strategies: dict[str, str]
+
+
+def file_of(claim: Claim) -> str | None:
+    """Relative to the working folder where it can be, so that a project may be moved or shared."""
+    if claim.module.startswith("theorems.catalog"):
+        return None
+    path = Path(claim.location[0])
+    return (path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path).as_posix()
+
+
+def path_of(claim: Claim) -> Path:
+    identity = f"{file_of(claim)} {claim.body.__qualname__} {claim.title}" if hasattr(claim.body, "__qualname__") else claim.title
+    label = re.sub(r"\W+", "-", claim.title, flags=re.ASCII).strip("-")[:100]
+    folder = Path(os.environ.get("THEOREMS_WITNESSES") or ".theorems")
+    return folder / f"{label}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}.json"
+
+
+def save(result: Result, case: Case) -> Result:
+    """Failing to save costs the result nothing but a note."""
+    claim, path = result.claim, path_of(result.claim)
+    values = {}
+    try:
+        if path.exists():
+            load(path)  # a file that we cannot read is not ours to replace
+        for name, value in (result.witness or {}).items():
+            try:
+                values[name] = encode(value)
+            except TypeError:
+                if name in case.given:
+                    raise
+        document = {
+            "format": FORMAT,
+            "claim": {"name": claim.name, "file": file_of(claim), "without": list(claim.dropped)},
+            "statement": claim.statement,
+            "evidence": result.evidence,
+            "violation": repr(result.violation),
+            "witness": values,
+            "exact_witness": plain(result.exact_witness),
+            "strategies": _strategies(claim),
+            "sizes": dict(case.sizes),
+            "parameters": [str(rational(x)) for x in ([] if case.parameters is None else case.parameters)],
+        }
+        lines = [f" {json.dumps(key)}: {json.dumps(value, ensure_ascii=False)}" for key, value in document.items()]
+        _write_atomically(path, "{\n" + ",\n".join(lines) + "\n}\n")
+    except (OSError, TypeError, ValueError) as error:
+        return replace(result, note=f"the witness was not saved: {error}")
+    return replace(result, saved=path)
+
+
+def _write_atomically(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        draft.write_text(text, encoding="utf-8", errors="backslashreplace")
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def load(path: Path) -> Saved:
+    try:
+        document = json.loads(path.read_bytes())
+        if document["format"] != FORMAT:
+            raise InputError(f"{path} has format {document['format']!r}, and this version reads format {FORMAT}")
+        about = document["claim"]
+        return Saved(
+            str(about["name"]),
+            None if about["file"] is None else str(about["file"]),
+            [str(name) for name in about["without"]],
+            {name: int(size) for name, size in document["sizes"].items()},
+            [float(Fraction(text)) for text in document["parameters"]],
+            {name: decode(value) for name, value in document["witness"].items()},
+            dict(document["strategies"]),
+        )
+    except InputError:
+        raise
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except KeyError as error:
+        raise InputError(f"{path} is not a saved witness: it has no {error}") from None
+    except (ValueError, TypeError, AttributeError, ArithmeticError) as error:
+        raise InputError(f"{path} is not a saved witness: {error}") from None
+
+
+def _rehear(claim: Claim, saved: Saved) -> Finding:
+    """From the parameters if they still build the saved values, or else from the values themselves."""
+    domain = claim.domain
+    if missing := [name for name in domain.strategies if name not in saved.values]:
+        raise InputError(f"the saved witness has no value for {missing[0]}")
+    frame = next((frame for frame in domain.frames if frame == saved.sizes), None)
+    if frame is not None and (layout := domain.layout(frame)).size == len(saved.parameters):
+        parameters = np.array(saved.parameters)
+        case = Case(frame, parameters, {name: saved.values[name] for name in domain.strategies})
+        if np.array_equal(layout.confine(parameters[:, None])[:, 0], parameters):
+            built = values_of(claim, case)
+            if all(name in built and _same(built[name], value) for name, value in saved.values.items()):
+                return Finding(case, judge(claim, case, np.random.default_rng()))
+    if missing := [name for name in domain.variables if name not in saved.values]:
+        raise InputError(f"the saved witness does not fit the spaces of {claim.title}: it has no value for {missing[0]}")
+    if not any(public(frame).items() <= saved.sizes.items() for frame in domain.frames):
+        raise PremiseError("sizes", f"the sizes {public(saved.sizes)} are outside those of {claim.title}")
+    return Finding(*rule_on(claim, {**public(saved.sizes), **saved.values}))
+
+
+def _same(built: Any, saved: Any) -> bool:
+    """Up to the rounding in which two machines may differ."""
+    if isinstance(built, tuple) and isinstance(saved, tuple):
+        return len(built) == len(saved) and all(map(_same, built, saved))
+    if isinstance(built, np.ndarray | float | complex) and isinstance(saved, np.ndarray | float | complex):
+        return np.shape(built) == np.shape(saved) and bool(np.all(np.abs(built - saved) <= 1e-12 * np.max(np.abs(built), initial=0)))
+    return bool(plain(built) == plain(saved))
+
+
+def replay(claim: Claim, path: Path) -> dict[str, Any] | None:
+    """The fields of a result, if a saved witness still refutes the claim."""
+    with suppress(InputError):
+        saved = load(path)
+        if saved.strategies == _strategies(claim):  # a strategy cannot tell its members, so it must be unchanged
+            finding = _rehear(claim, saved)
+            if finding.ruling.status == "violated" and (finding.case.parameters is not None or _spaces_can_tell(claim)):
+                return refutation(claim, finding) | {"cases": 1, "tried": 1, "saved": path_of(claim), "replayed": True}
+    return None
+
+
+def _spaces_can_tell(claim: Claim) -> bool:
+    """Whether values that were not built here can be seen to lie in the claim's spaces."""
+    return all(space.contains is not None for space in claim.domain.spaces.values())
+
+
+def _strategies(claim: Claim) -> dict[str, str]:
+    return {name: repr(strategy) for name, strategy in claim.domain.strategies.items()}
+
+
+def recheck(claim: Claim, path: str | os.PathLike[str]) -> Result:
+    """Judge a saved witness again, with no search. The verdict is "undecided" if it no longer refutes."""
+    expecting, saved = replace(claim, expect="refuted"), load(Path(path))
+    try:
+        finding = _rehear(claim, saved)
+    except PremiseError as error:
+        reason = str(error)
+    else:
+        ruling = finding.ruling
+        if ruling.status == "violated":
+            return Result(expecting, seed=0, cases=1, tried=1, saved=Path(path), replayed=True, **refutation(claim, finding))
+        reason = {"holds": "the claim holds on it", "outside": f"it breaks the premise {ruling.reason!r}"}.get(ruling.status, ruling.reason)
+    return Result(expecting, Verdict.UNDECIDED, 0, reason=f"the saved witness does not refute it: {reason}", saved=Path(path), replayed=True)

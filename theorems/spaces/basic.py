@@ -1,0 +1,164 @@
+"""Numbers and vectors, and ways to make new spaces from old."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from theorems.claims.parameters import Draw
+from theorems.claims.sizes import LARGEST_SIZE
+from theorems.claims.space import Size, Sizes, Space, resolve, space_behind
+from theorems.inputs import Array, InputError, floats, whole
+
+SLACK = 1e-10
+"""How far rounding may have moved a caller's value out of its space, relative to its size."""
+
+
+def define(
+    name: str,
+    arguments: tuple[Size, ...],
+    build: Callable[..., Any],
+    contains: Callable[..., Any] | None = None,
+    shape: tuple[Size, ...] | None = None,
+    options: str = "",
+    private: Mapping[str, Any] | None = None,
+) -> Space:
+    """A space from `build(draw, *arguments, *private)` and `contains(value)`. Its shape is its arguments."""
+    for size in arguments:
+        if not isinstance(size, str):
+            whole(size, f"a size of {name}", 0, LARGEST_SIZE)
+    taken = (*arguments, *(private or {}))
+    return Space(
+        f"{name}({', '.join(filter(None, [*map(repr, arguments), options]))})",
+        lambda draw, sizes: build(draw, *(resolve(size, sizes) for size in taken)),
+        {**{size: None for size in arguments if isinstance(size, str)}, **(private or {})},
+        arguments if shape is None else shape,
+        None if contains is None else lambda value, sizes: bool(contains(value)),
+    )
+
+
+def real(*shape: Size, low: float | None = None, high: float | None = None) -> Space:
+    """A real number, or an array of them. The bounds are inclusive."""
+    least = -np.inf if low is None else float(floats(low, "low", 0, infinite=True))
+    most = np.inf if high is None else float(floats(high, "high", 0, infinite=True))
+    if least > most or least == np.inf or most == -np.inf:
+        raise InputError(f"no real number lies from low={low} to high={high}")
+    options = ", ".join(f"{name}={bound}" for name, bound in (("low", low), ("high", high)) if bound is not None)
+    return define(
+        "real",
+        shape,
+        lambda draw, *shape: draw(*shape, low=least, high=most),
+        lambda x: np.isrealobj(x) and np.all((least - SLACK * abs(least) <= x) & (x <= most + SLACK * abs(most))),
+        options=options,
+    )
+
+
+def positive(*shape: Size) -> Space:
+    """A number above zero, or an array of them."""
+    return define("positive", shape, lambda draw, *shape: draw(*shape, positive=True), lambda x: np.all(x > 0))
+
+
+def probabilities(n: Size) -> Space:
+    """A vector of positive entries that sum to 1."""
+    return define(
+        "probabilities",
+        (n,),
+        lambda draw, n: _normalised(draw(n, positive=True)),
+        lambda p: np.all(p > 0) and abs(p.sum() - 1) <= SLACK,
+    )
+
+
+def simplex(n: Size) -> Space:
+    """The closed simplex: entries that sum to 1, and may be zero."""
+    return define(
+        "simplex", (n,), lambda draw, n: _normalised(draw(n, low=0)), lambda p: np.all(p >= 0) and abs(p.sum() - 1) <= SLACK
+    )
+
+
+def _normalised(weights: Array) -> Array:
+    weights = weights + (np.sum(weights) == 0)
+    return weights / np.sum(weights)
+
+
+def integers(low: Size, high: Size) -> Space:
+    """A whole number from `low` to `high` inclusive. Either may be a named size."""
+    for bound in (low, high):
+        if not isinstance(bound, str):
+            whole(bound, "a bound of integers", -(2**53), 2**53)
+
+    def build(draw: Draw, sizes: Sizes) -> Any:
+        least, most = resolve(low, sizes), resolve(high, sizes)
+        if least > most:
+            raise InputError(f"integers({low!r}, {high!r}) is empty, from {least} to {most}; narrow the sizes")
+        return draw(low=least, high=most, whole=True)
+
+    def contains(value: Any, sizes: Sizes) -> bool:
+        least, most = (sizes.get(bound, value) if isinstance(bound, str) else bound for bound in (low, high))
+        return isinstance(value, int) and least <= value <= most
+
+    named = {bound: None for bound in (low, high) if isinstance(bound, str)}
+    if not named:
+        build(Draw(), {})
+    return Space(f"integers({low!r}, {high!r})", build, named, (), contains, _as_integers)
+
+
+def permutation(n: Size) -> Space:
+    """The numbers 0, ..., n − 1 in some order, for use as an index."""
+    space = define(
+        "permutation",
+        (n,),
+        lambda draw, n: np.argsort(draw(n), kind="stable"),
+        lambda order: np.array_equal(np.sort(order), np.arange(len(order))),
+    )
+    return replace(space, cast=_as_integers)
+
+
+def _as_integers(array: Array) -> Any:
+    if np.any(array != np.rint(array)):
+        return array
+    return array.astype(int) if array.ndim else int(array)
+
+
+def just(value: Any) -> Space:
+    """One fixed value."""
+    return Space(f"just({value!r})", lambda draw, sizes: value)
+
+
+def _space(value: Any) -> Space:
+    space = space_behind(value)
+    if not isinstance(space, Space):
+        raise InputError(f"expected a space, not {value!r}")
+    return space
+
+
+def joint(**spaces: Space) -> Space:
+    """A joint space of independent variables."""
+    parts = {name: _space(space).scoped(name) for name, space in spaces.items()}
+    return Space(
+        f"joint({', '.join(f'{name}={space}' for name, space in parts.items())})",
+        lambda draw, sizes: tuple(space.build(draw, sizes) for space in parts.values()),
+        {name: values for space in parts.values() for name, values in space.sizes.items()},
+        parts=parts,
+    )
+
+
+def builds(f: Callable[..., Any], /, **spaces: Space) -> Space:
+    """The space of `f(**values)`, for a value from each of the given spaces."""
+    built = joint(**spaces).map(lambda values: f(**dict(zip(spaces, values, strict=True))))
+    arguments = "".join(f", {name}={space}" for name, space in spaces.items())
+    return replace(built, description=f"builds({getattr(f, '__name__', 'f')}{arguments})")
+
+
+def one_of(*spaces: Space) -> Space:
+    """The union of some spaces."""
+    if not spaces:
+        raise InputError("one_of needs at least one space")
+    options = [_space(space).scoped(f"option{i}") for i, space in enumerate(spaces)]
+    return Space(
+        f"one_of({', '.join(map(repr, options))})",
+        lambda draw, sizes: options[sizes["_choice"]].build(draw, sizes),
+        {name: values for space in options for name, values in space.sizes.items()} | {"_choice": range(len(options))},
+        options[0].shape if len({space.shape for space in options}) == 1 else None,
+        parts=options[0].parts,
+    )

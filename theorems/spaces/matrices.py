@@ -1,0 +1,195 @@
+"""Matrices. The builders are rational, so that a witness is an exact member of its space."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from theorems.arithmetic import adjoint, at_least, hermitian_part
+from theorems.claims.parameters import Draw
+from theorems.claims.space import Size, Space
+from theorems.inputs import Array, InputError
+
+from .basic import SLACK, define
+
+
+def entries(draw: Draw, *shape: int, complex: bool = False) -> Array:
+    return draw(*shape) + 1j * draw(*shape) if complex else draw(*shape)
+
+
+def _lower(values: Array, n: int, diagonal: bool) -> Array:
+    """A lower triangle, filled row by row."""
+    positions = np.zeros((n, n), int)
+    positions[np.tri(n, k=int(diagonal) - 1, dtype=bool)] = 1 + np.arange(len(values))
+    return np.concatenate([np.zeros(1), values])[positions]
+
+
+def _squared_norms(vectors: Array) -> Array:
+    """Of the columns, with 1 for a zero column, so that dividing by it leaves zero."""
+    squares = np.sum((vectors * np.conj(vectors)).real, axis=0)
+    return squares + (squares == 0)
+
+
+def frame(draw: Draw, n: int, k: int, complex: bool = False) -> Array:
+    """Any k orthonormal columns in n dimensions, as a product of reflections. Zeros give the identity."""
+    if k > n:
+        raise InputError(f"there are no {k} orthonormal columns of length {n}; narrow the sizes")
+    below = np.tri(n, k, dtype=bool)
+    positions = np.zeros((n, k), int)
+    positions[below] = 1 + np.arange(below.sum())
+    mirrors = np.concatenate([np.zeros(1), entries(draw, int(below.sum()), complex=complex)])[positions]
+    if k == n and not complex:  # a reflection of one coordinate is only a sign, which has to take both values
+        mirrors[-1, -1] = np.maximum(mirrors[-1, -1], 0) if n else 0
+    result = np.eye(n, k)
+    if complex:
+        phases = entries(draw, 1, k, complex=True)
+        phases = phases + (phases == 0)
+        result = result * (phases / np.conj(phases))
+    doubled = 2 * mirrors / _squared_norms(mirrors)
+    for j in reversed(range(k)):
+        result = result - doubled[:, j : j + 1] * (np.conj(mirrors[:, j]) @ result)
+    return result
+
+
+def with_spectrum(vectors: Array, values: Array) -> Array:
+    return hermitian_part((vectors * values) @ adjoint(vectors))
+
+
+def gram(factor: Array) -> Array:
+    return hermitian_part(factor @ adjoint(factor))
+
+
+def shrinkage(M: Array) -> Array:
+    """The least divisor from 1 up that makes M a contraction."""
+    return at_least(np.sqrt(np.maximum(np.linalg.eigvalsh(M @ adjoint(M))[-1], 1)))
+
+
+def near(a: Array, b: Array) -> bool:
+    return bool(np.abs(a - b).max(initial=0) <= SLACK * max(np.abs(a).max(initial=0), np.abs(b).max(initial=0)))
+
+
+def is_psd(A: Array) -> bool:
+    return near(A, adjoint(A)) and bool(np.linalg.eigvalsh(A).min(initial=0) >= -SLACK * np.abs(A).max(initial=0))
+
+
+def square(name: str, n: Size, build: Callable[..., Array], contains: Callable[[Array], Any], complex: bool = False) -> Space:
+    return _over_field(name, (n,), build, contains, complex, (n, n))
+
+
+def _over_field(
+    name: str, arguments: tuple[Size, ...], build: Any, contains: Any, complex: bool, shape: tuple[Size, ...] | None = None
+) -> Space:
+    options = "complex=True" if complex else ""
+    return define(name, arguments, build, lambda A: (complex or np.isrealobj(A)) and contains(A), shape, options)
+
+
+def matrix(*shape: Size, complex: bool = False) -> Space:
+    """Any array of this shape, real or complex."""
+    return _over_field("matrix", shape, lambda draw, *shape: entries(draw, *shape, complex=complex), lambda A: True, complex)
+
+
+def symmetric(n: Size, *, complex: bool = False) -> Space:
+    """Symmetric matrices, or Hermitian ones."""
+
+    def build(draw: Draw, n: int) -> Array:
+        A = draw(n, n) if complex else _lower(draw(n * (n + 1) // 2), n, diagonal=True)
+        real = np.tril(A) + np.tril(A, -1).T
+        return real + 1j * (np.triu(A, 1) - np.triu(A, 1).T) if complex else real
+
+    return square("symmetric", n, build, lambda A: near(A, adjoint(A)), complex)
+
+
+def psd(n: Size, *, complex: bool = False) -> Space:
+    """Positive semidefinite matrices, of any rank."""
+    return square("psd", n, lambda draw, n: gram(entries(draw, n, n, complex=complex)), is_psd, complex)
+
+
+def positive_definite(n: Size, *, complex: bool = False) -> Space:
+    """Positive definite matrices, of any condition."""
+
+    def build(draw: Draw, n: int) -> Array:
+        below = _lower(entries(draw, n * (n - 1) // 2, complex=complex), n, diagonal=False)
+        # The LDLᵀ factors. A smaller triangle keeps typical cases well conditioned.
+        return gram((np.eye(n) + below / math.isqrt(max(n, 1))) * draw(n, positive=True))
+
+    def contains(A: Array) -> bool:
+        scale = np.sqrt(np.diag(A).real)
+        return is_psd(A) and bool(np.all(scale > 0) and np.linalg.det(A / np.outer(scale, scale)) != 0)
+
+    return square("positive_definite", n, build, contains, complex)
+
+
+def orthonormal(n: Size, p: Size, *, complex: bool = False) -> Space:
+    """n × p matrices with orthonormal columns."""
+    return _over_field("orthonormal", (n, p), lambda draw, n, p: frame(draw, n, p, complex), _is_orthonormal, complex)
+
+
+def orthogonal(n: Size, *, complex: bool = False) -> Space:
+    """Orthogonal matrices, with either determinant, or unitary ones."""
+    return square("orthogonal", n, lambda draw, n: frame(draw, n, n, complex), _is_orthonormal, complex)
+
+
+def _is_orthonormal(Q: Array) -> bool:
+    return near(adjoint(Q) @ Q, np.eye(Q.shape[1]))
+
+
+def correlation(n: Size, *, complex: bool = False) -> Space:
+    """Positive semidefinite matrices with a unit diagonal, of any rank."""
+
+    def build(draw: Draw, n: int) -> Array:
+        # Row i is a unit vector in the first i + 1 coordinates, by stereographic projection.
+        w = _lower(entries(draw, n * (n - 1) // 2, complex=complex), n, diagonal=False)
+        w = w / np.array([math.isqrt(i) or 1 for i in range(n)])[:, None]
+        squares = np.sum((w * np.conj(w)).real, axis=1, keepdims=True)
+        R = gram((2 * w + np.eye(n) * (1 - squares)) / (1 + squares))
+        return np.where(np.eye(n, dtype=bool), 1, R)
+
+    return square("correlation", n, build, lambda R: is_psd(R) and near(np.diag(R), np.ones(len(R))), complex)
+
+
+def contraction(n: Size, *, complex: bool = False) -> Space:
+    """Matrices of spectral norm at most 1."""
+
+    def build(draw: Draw, n: int) -> Array:
+        M = entries(draw, n, n, complex=complex)
+        return M / shrinkage(M)
+
+    return square("contraction", n, build, lambda M: np.linalg.norm(M, 2) <= 1 + SLACK, complex)
+
+
+def of_rank(m: Size, n: Size, rank: Size, *, complex: bool = False) -> Space:
+    """m × n matrices of exactly this rank."""
+
+    def build(draw: Draw, m: int, n: int, rank: int) -> Array:
+        if rank > min(m, n):
+            raise InputError(f"no {m} × {n} matrix has rank {rank}; narrow the sizes")
+        return (frame(draw, m, rank, complex) * draw(rank, positive=True)) @ adjoint(frame(draw, n, rank, complex))
+
+    def contains(A: Array) -> bool:
+        return isinstance(rank, str) or np.linalg.matrix_rank(A, rtol=SLACK) <= rank <= np.linalg.matrix_rank(A, tol=0)
+
+    return _over_field("of_rank", (m, n, rank), build, contains, complex, (m, n))
+
+
+def doubly_stochastic(n: Size) -> Space:
+    """Matrices of nonnegative entries whose rows and columns each sum to 1."""
+
+    def build(draw: Draw, n: int) -> Array:
+        # Each entry lies between the least and the most that leave the rest of the matrix possible.
+        shares = draw(n - 1, n - 1, low=0, high=1)
+        free, rows = np.ones(n) + 0 * np.sum(shares), []
+        for row_shares in shares:
+            left, row = 1, []
+            for j, share in enumerate(row_shares):
+                least, most = np.maximum(left - np.sum(free[j + 1 :]), 0), np.minimum(left, free[j])
+                row.append(least + share * (most - least))
+                left = left - row[-1]
+            rows.append(np.stack([*row, left]))
+            free = free - rows[-1]
+        return np.maximum(np.stack([*rows, free]), 0)
+
+    def contains(P: Array) -> bool:
+        return bool(np.all(P >= 0)) and near(np.stack([P.sum(axis=0), P.sum(axis=1)]), np.ones((2, len(P))))
+
+    return square("doubly_stochastic", n, build, contains)

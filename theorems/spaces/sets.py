@@ -1,0 +1,128 @@
+"""Convex sets of every kind in `theorems.convex`, alone, in subspaces, and in nested pairs."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from theorems import convex
+from theorems.claims.parameters import Draw
+from theorems.claims.space import Size, Space, resolve
+from theorems.convex import ClosedSet
+from theorems.inputs import Array
+
+from .basic import define
+from .matrices import frame
+
+_REACH = 32
+
+
+def _data(draw: Draw, *shape: int) -> Array:
+    """Directions, on a grid of 2⁻⁸: they are dependent or clearly not, so that projections stay exact."""
+    return np.rint(np.asarray(draw(*shape, low=-4, high=4)) * 256) / 256
+
+
+def _size(draw: Draw, *shape: int) -> Array:
+    """Zero parameters give 1, and the least give 0."""
+    return 1 + np.asarray(draw(*shape, low=-1, high=_REACH))
+
+
+def _box(draw: Draw, k: int) -> ClosedSet:
+    low = np.asarray(draw(k, low=-_REACH, high=_REACH))
+    return convex.Box(low, low + _size(draw, k))
+
+
+def _half_space(draw: Draw, k: int) -> ClosedSet:
+    normal = _data(draw, k)
+    return convex.HalfSpace(normal if normal.any() else np.eye(k)[0], _size(draw) - 1)
+
+
+def _polyhedron(draw: Draw, k: int) -> ClosedSet:
+    return convex.Polyhedron(_data(draw, k + 2, k), _size(draw, k + 2))
+
+
+KINDS: dict[str, Callable[[Draw, int], ClosedSet]] = {
+    "ball": lambda draw, k: convex.Ball(np.zeros(k), _size(draw)),
+    "box": _box,
+    "ellipsoid": lambda draw, k: convex.Ellipsoid(_size(draw, k)),
+    "simplex": lambda draw, k: convex.Simplex(k, _size(draw)),
+    "half-space": _half_space,
+    "subspace": lambda draw, k: convex.Subspace(_data(draw, k, max(1, k - 1))),
+    "polyhedron": _polyhedron,
+    "hull": lambda draw, k: convex.Hull(_data(draw, k + 2, k)),
+    "orthant": lambda draw, k: convex.Orthant(k),
+    "monotone cone": lambda draw, k: convex.MonotoneCone(k),
+    "second-order cone": lambda draw, k: convex.SecondOrderCone(k),
+    "cone": lambda draw, k: convex.Cone(_data(draw, k, k + 1)),
+    "l1 ball": lambda draw, k: convex.L1Ball(k, _size(draw)),
+    "l1 image": lambda draw, k: convex.L1Image(_data(draw, k, k + 1), _size(draw)),
+    "l2 image": lambda draw, k: convex.L2Image(_data(draw, k, k + 1), _size(draw)),
+    "elastic-net image": lambda draw, k: convex.ElasticNetImage(_data(draw, k, k + 1), _size(draw)),
+}
+
+
+def _placed(draw: Draw, inner: ClosedSet, n: int) -> tuple[ClosedSet, Array]:
+    """Turn a set into a subspace of ℝⁿ, and perhaps shift it there. Also gives the subspace's basis."""
+    basis = np.asarray(frame(draw, n, inner.n))
+    shift = basis @ draw(inner.n, low=-_REACH, high=_REACH) * draw(low=0, high=1, whole=True)
+    return inner.placed(basis, shift), basis
+
+
+def _any_set(draw: Draw, n: int, k: int, kind: int) -> tuple[ClosedSet, Array]:
+    return _placed(draw, list(KINDS.values())[kind](draw, k), n)
+
+
+def _of_sets(name: str, n: Size, build: Callable[..., Any], *parts: Space, **private: Any) -> Space:
+    dimensions = {"_dimension": lambda **sizes: range(1, resolve(n, sizes) + 1)}
+    space = define(name, (n,), build, private={f"_{key}": values for key, values in private.items()} | dimensions)
+    return replace(space, shape=None, parts=dict(zip("SL", parts, strict=True))) if parts else space
+
+
+def convex_set(n: Size) -> Space:
+    """A closed convex set in ℝⁿ. Points, flat sets and sets that miss the origin are among them."""
+    space = _of_sets("convex_set", n, lambda draw, n, kind, k: _any_set(draw, n, k, kind)[0], kind=range(len(KINDS)))
+    return replace(space, contains=lambda S, sizes: isinstance(S, ClosedSet) and S.is_convex)
+
+
+def subspace(n: Size) -> Space:
+    """A linear subspace of ℝⁿ, from the origin alone to the whole."""
+    return define(
+        "subspace", (n,), lambda draw, n: convex.Subspace(_data(draw, n, n) * draw(n, low=0, high=1, whole=True)),
+        lambda L: isinstance(L, ClosedSet) and L.is_subspace,
+    )  # fmt: skip
+
+
+def convex_set_in_subspace(n: Size) -> Space:
+    """A convex set `S`, and a subspace `L` that holds it."""
+
+    def build(draw: Draw, n: int, kind: int, k: int) -> tuple[ClosedSet, ClosedSet]:
+        S, basis = _any_set(draw, n, k, kind)
+        return S, convex.Subspace(basis)
+
+    return _of_sets("convex_set_in_subspace", n, build, convex_set(n), subspace(n), kind=range(len(KINDS)))
+
+
+def finite_set_in_subspace(n: Size) -> Space:
+    """A set `S` of two or three points, and a subspace `L` that holds it."""
+
+    def build(draw: Draw, n: int, count: int, k: int) -> tuple[ClosedSet, ClosedSet]:
+        basis = np.asarray(frame(draw, n, k))
+        return convex.FiniteSet(_data(draw, count, k) @ basis.T), convex.Subspace(basis)
+
+    closed = replace(convex_set(n), contains=lambda S, sizes: isinstance(S, ClosedSet))
+    return _of_sets("finite_set_in_subspace", n, build, closed, subspace(n), count=(2, 3))
+
+
+def nested_convex_sets(n: Size) -> Space:
+    """Convex sets `S` ⊆ `L`. S is a segment or triangle in L, or a copy of L shrunk towards one of its points."""
+
+    def build(draw: Draw, n: int, kind: int, corners: int, k: int) -> tuple[ClosedSet, ClosedSet]:
+        L = _any_set(draw, n, k, kind)[0]
+        members = L.project(_data(draw, corners, n))
+        if corners > 1:
+            return convex.Hull(members), L
+        scale = np.rint(256 * draw(low=0, high=1)) / 256
+        return L.placed(shift=(1 - scale) * members[0], scale=scale), L
+
+    return _of_sets("nested_convex_sets", n, build, convex_set(n), convex_set(n), kind=range(len(KINDS)), corners=(1, 2, 3))

@@ -1,0 +1,41 @@
+"""Symmetric linear smoothers, alone and in nested pairs."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from theorems.arithmetic import hermitian_part
+from theorems.claims.parameters import Draw
+from theorems.claims.space import Size, Space
+from theorems.inputs import Array
+
+from .basic import SLACK, define
+from .matrices import frame, gram, near, shrinkage, square, with_spectrum
+
+
+def smoother(n: Size) -> Space:
+    """Symmetric matrices with a spectrum in [0, 1]. Projections and repeated eigenvalues are among them."""
+
+    def contains(S: Array) -> bool:
+        return near(S + np.eye(len(S)), S.T + np.eye(len(S))) and bool(np.all(abs(np.linalg.eigvalsh(S) - 0.5) <= 0.5 + SLACK))
+
+    return square("smoother", n, lambda draw, n: with_spectrum(frame(draw, n, n), 1 - draw(n, low=0, high=1)), contains)
+
+
+def nested_smoothers(n: Size) -> Space:
+    """Smoothers `S` and `L` with (I − L)² ≼ (I − S)²: L fits every y at least as well as S.
+
+    With A = I − S and B = I − L, that premise says that B = A M A for a PSD M with ‖A M‖ ≤ 1. So M is
+    drawn freely and scaled down to meet it. The set of such B is convex and holds A, so mixing with A stays
+    inside it and reaches equal pairs exactly. The conclusion of Theorem 1 is not used.
+    """
+
+    def build(draw: Draw, n: int) -> tuple[Array, Array]:
+        Q, a = frame(draw, n, n), draw(n, low=0, high=1)  # A is diag(a) in the basis Q
+        AM = a[:, None] * gram(draw(n, n))
+        share = draw(low=0, high=1)
+        B = AM * (a * (share / shrinkage(AM))) + np.eye(n) * (a * (1 - share))
+        return with_spectrum(Q, 1 - a), hermitian_part(Q @ (np.eye(n) - B) @ Q.T)
+
+    pair = define("nested_smoothers", (n,), build)
+    return replace(pair, shape=None, parts={"S": smoother(n), "L": smoother(n)})

@@ -1,0 +1,34 @@
+"""Testing a proposed estimate of degrees of freedom against the definition."""
+
+from collections.abc import Callable
+from typing import Any
+
+from .claims import Relation, claim, eq
+from .df import degrees_of_freedom, expectation
+from .inputs import Array
+from .noise import Distribution
+from .search import Result, check
+
+
+def check_df(
+    fit: Callable[[Array], Any],
+    formula: Callable[[Array], Any],
+    y: Distribution,
+    *,
+    max_draws: int = 2**16,
+    seed: int | None = None,
+    vectorized: bool = False,
+) -> Result:
+    """Whether `formula(y)` is unbiased for the degrees of freedom of `fit`, under this distribution.
+
+    It is compared with Σ cov(fitᵢ, yᵢ) / σ², never with Stein's formula, on shared draws. If it survives,
+    `result.resolution` is the bias that would have been seen. With `vectorized`, `formula` takes rows.
+    """
+    mean = expectation(formula, y, max_draws=max_draws, vectorized=vectorized)
+    df = degrees_of_freedom(fit, y, max_draws=max_draws)
+
+    def formula_is_unbiased() -> Relation:
+        return eq(mean, df)
+
+    formula_is_unbiased.__doc__ = f"The mean of the formula is the degrees of freedom of {fit}."
+    return check(claim()(formula_is_unbiased), seed=seed)
