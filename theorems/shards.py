@@ -1,8 +1,11 @@
 """Seeded pieces of work, run in order here or on any `concurrent.futures` executor."""
 
 import itertools
+import os
 import pickle
+import signal
 import sys
+import threading
 import traceback
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -16,7 +19,7 @@ import numpy as np
 from .inputs import InputError, whole
 
 T = TypeVar("T")
-Task = Callable[[], T]
+_last = threading.local()  # the work that a worker last unpacked, with what it has cached
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
 
 
@@ -35,27 +38,27 @@ def generator(seed: int, *index: int) -> np.random.Generator:
 
 @dataclass(frozen=True)
 class Runner:
-    """Runs tasks and gives their results in the order of the tasks, wherever they ran."""
+    """Gives results in the order of the arguments, wherever they ran."""
 
     executor: Executor | None = None
     width: int = 1
     timeout: float | None = None
 
-    def run(self, task: Task[T]) -> T:
-        (result,) = self.map([task])
+    def run(self, work: Callable[[], T]) -> T:
+        (result,) = self.map(work, [()])
         return result
 
-    def map(self, tasks: Iterable[Task[T]]) -> Generator[T, None, None]:
-        """Lazy: an endless stream of tasks is fine, and closing the result cancels what is queued."""
+    def map(self, work: Callable[..., T], arguments: Iterable[tuple[Any, ...]]) -> Generator[T, None, None]:
+        """Lazy: an endless stream of arguments is fine, and closing the result cancels what is queued."""
         if self.executor is None:
-            yield from (task() for task in tasks)
+            yield from itertools.starmap(work, arguments)
             return
         pending: deque[Future[bytes]] = deque()
-        stream = iter(tasks)
+        stream, packed = iter(arguments), _dumps(work)
         try:
             while True:
-                for task in itertools.islice(stream, 2 * self.width - 1 - len(pending)):
-                    pending.append(self.executor.submit(_perform, _dumps(task)))
+                for item in itertools.islice(stream, 2 * self.width - 1 - len(pending)):
+                    pending.append(self.executor.submit(_perform, packed, item))
                 if not pending:
                     return
                 if not wait([pending[0]], self.timeout).done:
@@ -87,12 +90,15 @@ def process_pool(workers: int) -> Any:
     """Processes of our own, which may be killed when one of them hangs."""
     from loky import ProcessPoolExecutor
 
-    return ProcessPoolExecutor(workers, env=_ONE_THREAD, initializer=_ignore_interrupts)
+    return ProcessPoolExecutor(workers, timeout=30, env=_ONE_THREAD, initializer=_keep_stdout_clean)
+
+
+def _keep_stdout_clean() -> None:
+    _ignore_interrupts()
+    os.dup2(2, 1)  # what a body prints must not get into JSON on standard output
 
 
 def _ignore_interrupts() -> None:
-    import signal
-
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
 
 
@@ -113,17 +119,29 @@ def _dumps(value: Any) -> bytes:
         raise InputError(f"this work cannot be sent to another process: {error}") from None
 
 
-def _perform(task: bytes) -> bytes:
+def _perform(packed: bytes, arguments: tuple[Any, ...]) -> bytes:
     try:
-        return _dumps((pickle.loads(task)(), None))
+        if getattr(_last, "packed", None) != packed:
+            _last.work, _last.packed = pickle.loads(packed), packed
+        return _dumps((_last.work(*arguments), None))
     except Exception as error:
         if not isinstance(error, InputError):  # a traceback does not survive pickling
-            error.add_note(users_frames(error))
+            error.add_note(_users_frames(error))
         return _dumps((None, error))
 
 
-def users_frames(error: BaseException) -> str:
-    """The part of a traceback that lies outside this package."""
-    ours = (__file__.removesuffix("shards.py"), "<frozen", np.__path__[0])
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith(ours)]
-    return "".join(traceback.format_list(frames)).rstrip()
+def _users_frames(error: BaseException) -> str:
+    """The part of a traceback that is neither this package's nor that of what it runs on."""
+    ours = os.path.dirname(__file__) + os.sep
+    frames = traceback.extract_tb(error.__traceback__)
+    last = max((i for i, frame in enumerate(frames) if frame.filename.startswith(ours)), default=0)
+    library = (ours, "<frozen", os.path.dirname(np.__path__[0]), os.path.dirname(os.__file__))
+    theirs = [frame for frame in frames if not frame.filename.startswith(library)]
+    return "".join(traceback.format_list(theirs or frames[last + 1 :])).rstrip()
+
+
+def users_account(error: BaseException) -> str:
+    """An exception with its notes, and with the user's own frames unless it is one of our messages."""
+    if isinstance(error, InputError):
+        return "\n".join([str(error), *getattr(error, "__notes__", ())])
+    return ("".join(traceback.format_exception_only(error)) + _users_frames(error)).rstrip()

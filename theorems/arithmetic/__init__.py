@@ -3,7 +3,7 @@
 from . import composites, composites_linalg, layout  # noqa: F401  (they fill Duck's table of functions)
 from .batch import Batch
 from .duck import Duck
-from .exact import Exact, rigorously
+from .exact import Exact, in_balls, rigorously
 from .matrices import NotHermitian, adjoint, at_least, funm, hermitian_part, require_hermitian
 from .signals import Diverged, TooClose, Undefined, Unsupported, unswallowed
 
@@ -20,6 +20,7 @@ __all__ = [
     "at_least",
     "funm",
     "hermitian_part",
+    "in_balls",
     "require_hermitian",
     "rigorously",
     "unswallowed",

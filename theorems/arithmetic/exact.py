@@ -8,7 +8,7 @@ from functools import cmp_to_key, partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from flint import ctx, fmpq
+from flint import arb, ctx, fmpq
 
 from theorems.inputs import Array
 
@@ -148,6 +148,13 @@ class Exact(Duck):
         if self.ndim or not isinstance(self.entries[()], fmpq):
             return super().__hash__()
         return hash(Fraction(self.fractions()))
+
+
+def in_balls(f: Callable[..., Any], *arguments: Any) -> Any:
+    """Call a function of python-flint's balls. The result is exact if an argument is, and a float if none is."""
+    with _precision_lock, ctx.workprec(PRECISION):
+        result = Exact.of(f(*(arb(Exact.lift(x)[0]) for x in arguments)))
+    return result if any(isinstance(x, Exact) for x in arguments) else result.floats()
 
 
 def _is_boolean(value: Any) -> bool:

@@ -1,0 +1,40 @@
+"""The statements of Kaufman and Rosset's paper (arXiv:1311.2791v1) and of a set of lecture notes, as claims.
+
+S is the more regularized fit and L the less. Every claim is an attribute here, as `catalog.theorem_1` is.
+"""
+
+from theorems.claims import Claim
+
+from . import beyond, counterexamples, definitions, enclosures, errata, lasso, notes, projections, ridge, smoothers
+from .errata import ERRATA
+from .projections import theorem_2
+from .smoothers import theorem_1
+
+__all__ = ["CLAIMS", "ERRATA", "SECTIONS", "theorem_1", "theorem_2"]
+
+SECTIONS: dict[str, list[Claim]] = {
+    title: [claim for claim in vars(module).values() if isinstance(claim, Claim) and claim.module == module.__name__]
+    for title, module in {
+        "The paper: nesting and optimism": definitions,
+        "The paper: Theorem 1": smoothers,
+        "The paper: Theorem 2": projections,
+        "The paper: ridge regression": ridge,
+        "The paper: the lasso": lasso,
+        "The paper: counterexamples": counterexamples,
+        "The paper: counterexamples, proved": enclosures,
+        "The notes": notes,
+        "The paper and the notes, as printed": errata,
+        "Beyond the paper": beyond,
+    }.items()
+}
+CLAIMS: dict[str, Claim] = {claim.name: claim for claims in SECTIONS.values() for claim in claims}
+
+
+def __getattr__(name: str) -> Claim:
+    if name not in CLAIMS:
+        raise AttributeError(f"the catalogue has no claim named {name!r}; `theorems list` shows them all")
+    return CLAIMS[name]
+
+
+def __dir__() -> list[str]:
+    return [*__all__, *CLAIMS]

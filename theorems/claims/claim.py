@@ -13,7 +13,7 @@ from .predicate import Answer, decide
 from .statement import Condition, Statement
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Claim(Statement):
     """Made by the `claim` decorator. Call it on one case, or give it to `check`."""
 
@@ -23,6 +23,9 @@ class Claim(Statement):
     cases: int | None
     source: str
     dropped: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        self.__name__ = self.name  # by this, decorators such as pytest's marks know it for a function
 
     @property
     def body(self) -> Callable[..., Any]:

@@ -48,6 +48,10 @@ class Space:
 
         return Space(f"{self}.map({getattr(f, '__name__', 'f')})", build, self.sizes)
 
+    def shaped(self, *shape: Size) -> "Space":
+        """Declare the shape of a mapped space, so that a claim's caller may pass lists and omit the sizes."""
+        return replace(self, shape=shape)
+
     def scoped(self, owner: str) -> "Space":
         """With its private sizes renamed, so that it can be used beside a copy of itself."""
         renamed = {name: f"_{owner}{name}" for name in self.sizes if name.startswith("_")}

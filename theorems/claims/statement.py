@@ -112,7 +112,7 @@ def _only_asserts(code: Any) -> bool:
     return any("assert" in f"{step.opname} {step.argrepr}".lower() for step in steps)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Statement:
     """For every case of the domain that meets the premises, the conclusion holds."""
 

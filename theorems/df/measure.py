@@ -150,7 +150,7 @@ def _measure(
             return np.hstack([statistics(variates[i : i + step])[0] for i in range(0, len(variates), step)])
 
         if rough:
-            return Interval(known + quadrature.rough(values, y.variate, y.dimension), np.full(len(known), np.inf), method)
+            return Interval(known + quadrature.rough(values, y.variate, y.dimension, np.random.default_rng(precision.seed)), np.full(len(known), np.inf), method)
         share = (1e-10, 1e-4 if len(terms) == 1 else 1e-3)[y.dimension - 1]
         if precision.max_draws is None:
             most //= 8

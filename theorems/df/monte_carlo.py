@@ -6,7 +6,7 @@ Bernstein's in form: t · sd / √N for what was seen, plus jump · log(2 / α) 
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import reduce
 from statistics import NormalDist
 
 import numpy as np
@@ -115,8 +115,8 @@ class Sampler:
             missing = target - (total.count if total else 0)
             pieces = int(np.clip(missing * self.draws_per_sample // (2 * self.rows_at_once), 1, _MOST_SHARDS))
             counts = np.diff(np.linspace(0, missing, pieces + 1).astype(int))
-            tasks = (partial(self.moments, int(count), generator(seed, shards + i)) for i, count in enumerate(counts, 1))
-            for moments in runner.map(tasks):
+            tasks = ((int(count), generator(seed, shards + i)) for i, count in enumerate(counts, 1))
+            for moments in runner.map(self.moments, tasks):
                 total = moments if total is None else total + moments
                 report(total.count / target, f"{total.count * self.draws_per_sample:,} of {target * self.draws_per_sample:,} draws")
             assert total is not None

@@ -6,7 +6,6 @@ Chebyshev coefficients, which do not all vanish by chance at a kink or a jump.
 
 import itertools
 from collections.abc import Callable
-from functools import cache
 
 import numpy as np
 from numpy.polynomial import chebyshev
@@ -18,6 +17,7 @@ MOST_DIMENSIONS = 2
 _NODES = -np.cos(np.arange(9) * np.pi / 8)
 _TO_COEFFICIENTS = np.linalg.inv(chebyshev.chebvander(_NODES, 8))
 _WEIGHTS = np.array([0 if k % 2 else 2 / (1 - k * k) for k in range(9)]) @ _TO_COEFFICIENTS
+_LATTICES = np.arange(256)[:, None] / 256, np.arange(987)[:, None] * [1, 610] / 987  # the second is Fibonacci's
 
 Statistics = Callable[[Array], Array]  # rows of variates → a row for each output
 
@@ -29,18 +29,11 @@ def _stretch(u: Array, variate: Variate) -> tuple[Array, Array]:
     return z, np.prod(variate.density(z) * span * np.cosh(span * u), axis=-1)
 
 
-@cache
-def _lattice(dimension: int, variate: Variate) -> tuple[Array, Array]:
-    """A Fibonacci lattice, symmetric about zero."""
-    z, weights = _stretch(((np.arange(233)[:, None] * [1, 144][:dimension] + 116) % 233 - 116) / 116.5, variate)
-    kept = weights > 1e-7 * weights.max()
-    return z[kept], weights[kept] / weights[kept].sum()
-
-
-def rough(statistics: Statistics, variate: Variate, dimension: int) -> Array:
-    """A quick value with no error bound, which is smooth in the parameters of a claim."""
-    z, weights = _lattice(dimension, variate)
-    return statistics(z) @ weights
+def rough(statistics: Statistics, variate: Variate, dimension: int, rng: np.random.Generator) -> Array:
+    """A quick value from a randomly shifted lattice. It has no error bound, but is smooth in a claim's parameters."""
+    z, weights = _stretch(2 * ((_LATTICES[dimension - 1] + rng.random(dimension)) % 1) - 1, variate)
+    kept = weights > 1e-8 * weights.max()
+    return statistics(z[kept]) @ weights[kept] / weights[kept].sum()
 
 
 def integrate(

@@ -31,6 +31,17 @@ def headline(result: Result) -> str:
     return result.verdict
 
 
+def premise_headline(result: Result) -> str:
+    """For a claim with one premise dropped."""
+    finding = {"refuted": "needed", "survived": "perhaps not needed"}.get(result.verdict, "not settled")
+    return f"the premise is {finding}: {headline(result)}"
+
+
+def evidence(result: Result) -> tuple[str, str]:
+    cause = "exact arithmetic stops at: " if result.violation is not None and result.violation.errors is None else ""
+    return "evidence", EVIDENCE[str(result.evidence)] + f" ({cause}{result.reason})" * bool(result.reason)
+
+
 def cells(value: Any, exact: Any = None) -> list[list[str]] | None:
     """The rows of a vector or matrix as text, in fractions where those are short."""
     if not isinstance(value, np.ndarray) or value.ndim not in (1, 2) or not value.size:
@@ -122,7 +133,7 @@ def facts(result: Result) -> list[tuple[str, str]]:
         lines += [(f"{name} =", block(value, exact.get(name))) for name, value in (result.witness or {}).items()]
         lines += sides(result.violation)
         if result.evidence != "proof":
-            lines.append(("evidence", f"{EVIDENCE[str(result.evidence)]} ({result.reason})"))
+            lines.append(evidence(result))
         lines += search_facts(result) * result.replayed
     else:
         lines += [("why", result.reason)] * bool(result.reason)

@@ -2,15 +2,20 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from theorems.claims import Claim
-from theorems.claims.judge import judge
+from theorems.claims.cases import Case
+from theorems.claims.estimate import Effort
+from theorems.claims.judge import ROUGH_DRAWS, judge
+from theorems.claims.statement import quietly
 from theorems.inputs import InputError, positive, whole
 from theorems.progress import progress
 from theorems.shards import Runner, choose_seed, generator, runner, send_by_value
@@ -95,14 +100,14 @@ def check_on(pool: Runner, claim: Claim, cases: int | None, seconds: float | Non
 def _search(pool: Runner, plan: Plan, seconds: float, tally: Tally) -> None:
     start = time.monotonic()
 
-    def shards() -> Iterator[Callable[[], Tally]]:
+    def shards() -> Iterator[tuple[int, int, float]]:
         for index, quota in enumerate(plan.quotas()):
             left = start + seconds - time.monotonic()
             if index and left <= 0:
                 return
-            yield partial(plan.shard, index, quota, left)
+            yield index, quota, left
 
-    with progress(plan.claim.title) as report, closing(pool.map(shards())) as tallies:
+    with progress(plan.claim.title) as report, closing(pool.map(plan.shard, shards())) as tallies:
         for part in tallies:
             tally.absorb(part)
             if tally.found is not None:
@@ -114,6 +119,15 @@ def _conclude(plan: Plan, tally: Tally, seconds: float) -> tuple[Tally, dict[str
     if tally.found is not None:
         tally.found = simplify(plan, tally.found, seconds)
     elif tally.estimated and not tally.resolution and tally.closest is not None:
-        # At the rate of a first hearing. The verdict is not reopened, as that would spend more false alarms.
-        tally.resolution = judge(plan.claim, tally.closest, generator(plan.seed, 2), patient=False).resolution or 0
+        tally.resolution = _resolution(plan, tally.closest)
     return tally, summary(plan.claim, tally)
+
+
+def _resolution(plan: Plan, case: Case) -> float:
+    """A violation has to show through the noise of screening, and then through the judge's first look."""
+    rng = generator(plan.seed, 2)
+    with quietly():
+        relations = [relation for relation in plan.claim.conclusion(case.plain(plan.claim.domain)) if relation.is_estimated]
+        screens = [[relation.measured(Effort(ROUGH_DRAWS, 0.5, rng))[1].value for _ in range(8)] for relation in relations]
+    noise = max((3 * float(np.max(np.std(screen, axis=0))) for screen in screens), default=0)
+    return max(noise, judge(plan.claim, case, rng, patient=False).resolution or 0)

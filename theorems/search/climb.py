@@ -97,7 +97,7 @@ def climb(
         gradient[~np.isfinite(gradient)] = 0
         _update(inverse, gradient, gradient - last_gradient, last_step, age, failures)
 
-        direction = -(inverse @ gradient[..., None])[..., 0]
+        direction = np.nan_to_num(-(inverse @ gradient[..., None])[..., 0], posinf=0, neginf=0)
         direction /= np.maximum(1, np.abs(direction).max(axis=1, keepdims=True) / 2)
         trials = np.repeat(u[:, :, None], len(steps), axis=2)
         trials[free] += (direction * units).T[:, :, None] * steps

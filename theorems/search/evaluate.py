@@ -107,10 +107,17 @@ class Evaluator:
             self._strict = False
         chosen = np.append(0, chosen)
         same = np.isclose(batched.margin[chosen], plain.margin, rtol=1e-5, atol=1e-7, equal_nan=True)
-        if not np.all(same & (batched.status[chosen] == plain.status)):
+        differing = chosen[~same | (batched.status[chosen] != plain.status)]
+        if len(differing) and self._is_reproducible(parameters[:, differing]):
             return "a batch gave other results than plain evaluation"
         self.straight = not self._splits
         return "the body branches too many ways" if self._splits > count / 3 else ""
+
+    def _is_reproducible(self, parameters: Array) -> bool:
+        """Whether plain evaluation of any of these cases is more than rounding noise."""
+        runs = [self._loop(self.layout.confine(parameters * (1 + nudge)), False) for nudge in (0, 1e-13, -2e-13, 3e-13)]
+        same = [np.isclose(run.margin, runs[0].margin, rtol=1e-6, atol=1e-8, equal_nan=True) for run in runs]
+        return bool(np.all(same, axis=0).any())
 
     def _batch(self, parameters: Array, soft: bool) -> Scores:
         count = parameters.shape[1]

@@ -1,0 +1,59 @@
+"""Running claims in processes of their own, so that one that hangs or crashes stops no other."""
+
+import threading
+from collections.abc import Generator, Sequence
+from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+
+from theorems.claims import Claim
+from theorems.search import Result, Verdict
+from theorems.search.check import check_on
+from theorems.shards import Runner, Stalled, choose_seed, process_pool, users_account
+
+
+@dataclass(frozen=True)
+class Outcome:
+    result: Result
+    is_error: bool = False
+    """The claim could not be run at all: its body raised, or returned the wrong thing."""
+
+
+class Supervisor:
+    """Several claims get a process each. A lone claim has its shards spread over all of them."""
+
+    def __init__(self, workers: int, timeout: float, cases: int | None, seconds: float | None, seed: int | None) -> None:
+        self.workers, self.timeout, self.cases, self.seconds, self.seed = workers, timeout, cases, seconds, seed
+        self._pools: dict[int, Any] = {}  # by thread
+
+    def check(self, claims: Sequence[Claim]) -> Generator[Outcome, None, None]:
+        try:
+            if self.workers == 1 or len(claims) < 2 * self.workers:
+                yield from (self._check(claim, self.workers) for claim in claims)
+            else:
+                lanes = ThreadPoolExecutor(self.workers)
+                try:
+                    yield from lanes.map(lambda claim: self._check(claim, 1), claims)
+                finally:
+                    lanes.shutdown(wait=False, cancel_futures=True)
+        finally:
+            for pool in list(self._pools.values()):
+                pool.shutdown(kill_workers=True)
+            self._pools.clear()
+
+    def _check(self, claim: Claim, width: int) -> Outcome:
+        lane = threading.get_ident()
+        if lane not in self._pools:
+            self._pools[lane] = process_pool(width)
+        try:
+            return Outcome(check_on(Runner(self._pools[lane], width, self.timeout), claim, self.cases, self.seconds, self.seed))
+        except (Stalled, BrokenExecutor, SystemExit) as error:
+            if (pool := self._pools.pop(lane, None)) is not None:
+                pool.shutdown(kill_workers=True)
+            reason = f"the body hung: {error} (see --timeout)" if isinstance(error, Stalled) else "the body crashed its process"
+            return Outcome(self._undecided(claim, reason))
+        except Exception as error:
+            return Outcome(self._undecided(claim, f"error: {users_account(error)}"), is_error=True)
+
+    def _undecided(self, claim: Claim, reason: str) -> Result:
+        return Result(claim, Verdict.UNDECIDED, choose_seed(self.seed), reason=reason)

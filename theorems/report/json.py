@@ -1,0 +1,34 @@
+"""Results as JSON. docs/verdicts.md gives the format."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from theorems.claims.sizes import public
+from theorems.search import Result
+from theorems.search.encoding import plain
+
+from .text import call, command
+
+FORMAT = 1
+_FIELDS = (
+    *("name", "verdict", "expected", "evidence", "cases", "seed", "witness", "exact_witness", "reason"),
+    *("margin", "closest", "ties", "resolution", "tried", "undefined", "rejected", "sizes", "path", "fallback"),
+    *("seconds", "note"),
+)
+
+
+def _entry(result: Result) -> dict[str, Any]:
+    violation = result.violation
+    return {name: getattr(result, name) for name in _FIELDS} | {
+        "statement": result.claim.statement,
+        "source": result.claim.source,
+        "witness_sizes": public(result.witness_sizes),
+        "violation": None if violation is None else {"left": violation.left, "relation": violation.symbol, "right": violation.right},
+        "saved": result.saved and str(result.saved),
+        "repeat": command(result) or call(result),
+    }
+
+
+def document(results: Sequence[Result]) -> str:
+    return json.dumps({"format": FORMAT, "results": [plain(_entry(result)) for result in results]}, allow_nan=False)

@@ -1,0 +1,54 @@
+"""Plots of estimates and profiles."""
+
+import base64
+import io
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from theorems.claims import Estimate
+from theorems.inputs import Array
+
+if TYPE_CHECKING:
+    from theorems.df import Profile
+
+BLUE, ORANGE, RED = "#2b6cb0", "#d9822b", "#c5362c"
+
+
+def band(axes: Any, x: Array, estimate: Estimate, color: str = BLUE, **style: Any) -> None:
+    order = np.argsort(x)
+    axes.fill_between(x[order], estimate.low[order], estimate.high[order], color=color, alpha=0.25, linewidth=0)
+    axes.plot(x[order], estimate.value[order], color=color, **style)
+    axes.spines[["top", "right"]].set_visible(False)
+
+
+def profile_figure(profile: "Profile") -> Figure:
+    from matplotlib import pyplot  # so that `pyplot.show()` and notebooks display it
+
+    figure, (top, bottom) = pyplot.subplots(2, 1, sharex=True, figsize=(7, 5.5), layout="constrained")
+    numeric = all(isinstance(value, int | float) for value in profile.values)
+    x = np.array(profile.values, float) if numeric else np.arange(len(profile.values))
+    band(top, x, profile.df, marker=".", label="df, with its interval")
+    band(bottom, x, profile.prediction_error, ORANGE, label="prediction error")
+    band(bottom, x, profile.training_error, "0.35", label="training error")
+    if not numeric:
+        bottom.set_xticks(x, [str(value).replace("$", r"\$") for value in profile.values])
+    elif x.min() > 0 and np.median(x) < 0.2 * x.max():
+        bottom.set_xscale("log")
+    order = np.argsort(x)
+    edges = np.concatenate([x[order[:1]], (x[order][1:] + x[order][:-1]) / 2, x[order[-1:]]])
+    runs = np.flatnonzero(np.diff(np.pad(profile.is_useless[order], 1))).reshape(-1, 2)
+    for axes in (top, bottom):
+        for i, (start, stop) in enumerate(runs):
+            axes.axvspan(edges[start], edges[stop], color=RED, alpha=0.12, linewidth=0, label="of no use" if axes is top and not i else None)
+        axes.legend(frameon=False)
+    top.set_ylabel("degrees of freedom")
+    bottom.set(xlabel="value", ylabel="mean squared error")
+    return figure
+
+
+def data_url(figure: Figure) -> str:
+    image = io.BytesIO()
+    figure.savefig(image, format="svg", metadata={"Date": None, "Creator": None})
+    return "data:image/svg+xml;base64," + base64.b64encode(image.getvalue()).decode()
