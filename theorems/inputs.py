@@ -85,10 +85,11 @@ def positive(value: Any, name: str) -> float:
 def whole(value: Any, name: str, least: int = 0, most: int | None = None) -> int:
     if not (isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())):
         raise InputError(f"{name} must be a whole number, not {value!r}")
-    if value < least or (most is not None and value > most):
+    number = int(value)
+    if number < least or (most is not None and number > most):
         span = f"at least {least}" if most is None else f"from {least} to {most}"
         raise InputError(f"{name} must be {span}, but is {value}")
-    return int(value)
+    return number
 
 
 def points(data: Any, name: str, n: int | None) -> Array:

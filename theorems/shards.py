@@ -20,7 +20,9 @@ from .inputs import InputError, whole
 
 T = TypeVar("T")
 _last = threading.local()  # the work that a worker last unpacked, with what it has cached
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
+_ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
 
 
 class Stalled(Exception):
@@ -83,7 +85,9 @@ def runner(workers: int = 1, executor: Executor | None = None) -> Iterator[Runne
     else:
         from loky import get_reusable_executor
 
-        yield Runner(get_reusable_executor(workers, timeout=60, env=_ONE_THREAD, initializer=_ignore_interrupts), workers)
+        yield Runner(
+            get_reusable_executor(workers, timeout=60, env=_ONE_THREAD, initializer=_ignore_interrupts), workers
+        )
 
 
 def process_pool(workers: int) -> Any:

@@ -11,16 +11,6 @@ from .duck import FUNCTIONS, implements
 Slogdet = namedtuple("Slogdet", "sign logabsdet")
 Eigh = namedtuple("Eigh", "eigenvalues eigenvectors")
 
-FUNCTIONS.update(
-    {
-        np.linalg.inv: lambda a: np.linalg.solve(a, np.eye(a.shape[-1], dtype=int)),
-        np.linalg.multi_dot: lambda arrays: reduce(np.matmul, arrays),
-        np.linalg.svdvals: lambda a: np.linalg.svd(a, compute_uv=False),
-        np.linalg.matrix_norm: lambda a, ord="fro": norm(a, ord, axis=(-2, -1)),
-        np.linalg.vector_norm: lambda a, ord=2: norm(a.ravel(), ord),
-    }
-)
-
 
 @implements(np.linalg.norm)
 def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Any:
@@ -81,3 +71,14 @@ def lstsq(a: Any, b: Any, rcond: None = None) -> tuple[Any, Any, Any, Any]:
     if a.shape[0] > a.shape[1] and rank == a.shape[1]:
         residuals = np.atleast_1d(np.sum(np.abs(b - a @ solution) ** 2, axis=0))
     return solution, residuals, rank, np.linalg.svdvals(a)
+
+
+FUNCTIONS.update(
+    {
+        np.linalg.inv: lambda a: np.linalg.solve(a, np.eye(a.shape[-1], dtype=int)),
+        np.linalg.multi_dot: lambda arrays: reduce(np.matmul, arrays),
+        np.linalg.svdvals: lambda a: np.linalg.svd(a, compute_uv=False),
+        np.linalg.matrix_norm: lambda a, ord="fro": norm(a, ord, axis=(-2, -1)),
+        np.linalg.vector_norm: lambda a, ord=2: norm(a.ravel(), ord),
+    }
+)

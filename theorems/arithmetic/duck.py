@@ -95,6 +95,10 @@ class Duck:
     def axis(self, axis: int) -> int:
         return normalize_axis_index(axis, self.ndim)
 
+    def truth(self) -> Self:
+        """Which entries are not zero."""
+        return self if self.dtype == bool else type(self)(self.apply(np.not_equal, self, 0))
+
     def concrete(self) -> Array:
         """The plain value that all cases share, for a branch or an index."""
         if (self.data != self.data[..., :1]).any():
@@ -131,7 +135,7 @@ class Duck:
         raise Unsupported("conversion to a float (the math module, or writing into a plain array)")
 
     def __bool__(self) -> bool:
-        return bool((self if self.dtype == bool else self != 0).concrete())
+        return bool(self.truth().concrete())
 
     def __index__(self) -> int:
         return operator.index(self.concrete()[()])
@@ -167,7 +171,7 @@ class Duck:
         """Index with integers that differ from case to case."""
         arrays = [i for i, part in enumerate(index) if not isinstance(part, slice)]
         if arrays != list(range(arrays[0], arrays[-1] + 1)) or any(
-            index[i] is None or index[i] is Ellipsis or np.result_type(_dtype(index[i])) == bool for i in arrays
+            index[i] is None or index[i] is Ellipsis or _dtype(index[i]).kind == "b" for i in arrays
         ):
             return self[_plain(index)[:-1]]
         first, count = arrays[0], len(arrays)

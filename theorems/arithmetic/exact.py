@@ -94,7 +94,7 @@ class Exact(Duck):
     @classmethod
     def fold(cls, ufunc: np.ufunc, method: str, data: Array, **options: Any) -> Array:
         if ufunc in _LOGICAL:
-            return getattr(ufunc, method)(data if data.dtype == bool else (cls(data) != 0).data, **options)
+            return getattr(ufunc, method)(cls(data).truth().data, **options)
         data, function = cls.lift(cls(data)), _scalar_ufunc(ufunc)
         if method == "accumulate":
             return function.accumulate(data, **options)
@@ -112,7 +112,7 @@ class Exact(Duck):
                 low[...], high[...] = _scalar_ufunc(np.minimum)(low, high), _scalar_ufunc(np.maximum)(low, high)
             return np.moveaxis(lanes, -1, axis)
         key = cmp_to_key(lambda a, b: numbers.less(b, a) - numbers.less(a, b))
-        keys = np.frompyfunc(key, 1, 1)(self.lift(self))
+        keys: Array = np.frompyfunc(key, 1, 1)(self.lift(self))
         return np.argsort(keys, axis, kind="stable") if name == "argsort" else getattr(np, name)(keys, axis)
 
     @property
@@ -139,7 +139,7 @@ class Exact(Duck):
 
     def astype(self, dtype: Any) -> Any:
         if np.dtype(dtype).kind == "b":
-            return self != 0
+            return self.truth()
         if np.dtype(dtype) not in (int, float, complex):
             raise Unsupported(f"conversion to {np.dtype(dtype)}")
         return np.trunc(self) if np.dtype(dtype).kind == "i" else np.positive(self)
@@ -161,7 +161,7 @@ def _is_boolean(value: Any) -> bool:
     return isinstance(value, bool) or getattr(value, "dtype", None) == np.bool_
 
 
-def _scalar_ufunc(ufunc: np.ufunc) -> np.ufunc:
+def _scalar_ufunc(ufunc: np.ufunc) -> Any:
     if ufunc in _RING:
         return ufunc
     function = numbers.UFUNCS.get(ufunc) or numbers.PREDICATES.get(ufunc)

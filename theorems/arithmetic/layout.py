@@ -57,12 +57,10 @@ FUNCTIONS[np.matrix_transpose] = lambda a: a.mT
 FUNCTIONS[np.append] = lambda a, b, axis=None: np.concatenate([a, b], axis=axis)
 FUNCTIONS[np.pad] = lambda a, pad_width: _rearrange(np.pad, a, pad_width)
 FUNCTIONS[np.full_like] = lambda a, fill_value: a.like(np.zeros(a.shape, a.dtype)) + fill_value
-FUNCTIONS[np.zeros_like] = FUNCTIONS[np.empty_like] = lambda a, dtype=None: a.like(
-    np.zeros(a.shape, dtype or a.dtype)
-)
+FUNCTIONS[np.zeros_like] = FUNCTIONS[np.empty_like] = lambda a, dtype=None: a.like(np.zeros(a.shape, dtype or a.dtype))
 FUNCTIONS[np.ones_like] = lambda a, dtype=None: a.like(np.ones(a.shape, dtype or a.dtype))
-FUNCTIONS[np.nonzero] = lambda a: np.nonzero((a != 0).concrete())
-FUNCTIONS[np.flatnonzero] = lambda a: np.flatnonzero((a != 0).concrete())
+FUNCTIONS[np.nonzero] = lambda a: np.nonzero(a.truth().concrete())
+FUNCTIONS[np.flatnonzero] = lambda a: np.flatnonzero(a.truth().concrete())
 FUNCTIONS[np.ix_] = lambda *vectors: tuple(
     np.reshape(vector, [-1 if j == i else 1 for j in range(len(vectors))]) for i, vector in enumerate(vectors)
 )
@@ -79,8 +77,8 @@ def delete(a: Any, index: Any, axis: int | None = None) -> Any:
     if not isinstance(index, Duck) or index.ndim:
         return _rearrange(np.delete, a, index, axis=axis)
     length = np.size(a, axis)
-    kept = np.arange(length - 1)
-    return take(a, kept + (kept >= index % length), axis)
+    kept = np.arange(length - 1)[:, None]
+    return take(a, type(index)(kept + (kept >= index.integers() % length)), axis)
 
 
 @implements(np.unravel_index)
@@ -99,7 +97,7 @@ def where(condition: Any, *choices: Any) -> Any:
         return np.nonzero(condition)
     duck = duck_among(condition, *choices)
     if isinstance(condition, Duck):
-        mask = (condition if condition.dtype == bool else condition != 0).data
+        mask = condition.truth().data
     else:
         mask = np.asarray(condition)[..., None]
     return type(duck)(np.where(mask, *map(duck.lift, choices)))

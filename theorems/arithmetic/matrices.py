@@ -33,8 +33,8 @@ def require_hermitian(A: Array, name: str) -> None:
     if A.ndim != 2 or A.shape[0] != A.shape[1]:
         raise InputError(f"{name} must be a square matrix, but has shape {A.shape}")
     if isinstance(A, Exact):
-        skew = (A - adjoint(A)).entries.flat
-        if not all(map(numbers.is_finite, skew.copy())):
+        skew = Exact.lift(A - adjoint(A)).ravel()
+        if not all(map(numbers.is_finite, skew)):
             raise Undefined(f"{name} has an undefined entry")
         asymmetric = any(numbers.absolute(x) > 0 for x in skew)
     else:
@@ -71,6 +71,6 @@ def _each(f: Callable[[Any], Any], values: Array) -> Array:
 
 def at_least(x: Array) -> Array:
     """x itself, or in exact arithmetic a rational just above it: a builder stays rational by this."""
-    if isinstance(x, Exact) and not isinstance(x.entries[()], fmpq):
-        return Exact.of(numbers.to_fraction(x.entries[()].upper()))
+    if isinstance(x, Exact) and not isinstance(ball := x.data.item(), fmpq):
+        return Exact.of(numbers.to_fraction(ball.upper()))
     return x

@@ -31,10 +31,10 @@ class Complex:
         return Complex(-self.real, -self.imag)
 
     def __sub__(self, other: Any) -> "Complex":
-        return self + -other
+        return self.__add__(-other)
 
     def __rsub__(self, other: Any) -> "Complex":
-        return -self + other
+        return (-self).__add__(other)
 
     def __mul__(self, other: Any) -> "Complex":
         c, d = real(other), imag(other)

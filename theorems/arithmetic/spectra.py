@@ -38,7 +38,9 @@ def _roots(a: Array) -> list[Any]:
         if factor.degree() == 1:
             roots += [-factor[0] / factor[1]] * multiplicity
         else:
-            roots += [z.real if z.imag == 0 else Complex(z.real, z.imag) for z, _ in factor.complex_roots()] * multiplicity
+            roots += [
+                z.real if z.imag == 0 else Complex(z.real, z.imag) for z, _ in factor.complex_roots()
+            ] * multiplicity
     return roots
 
 

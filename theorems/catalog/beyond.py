@@ -18,8 +18,12 @@ from .common import SD, Decorator, false, in_algebra, in_expectation, of_fits, t
 OURS, LOSSES = "Our derivation", "The closing question of Section 5"
 _FEW = {"n": range(1, 5)}
 _ANY_NOISE = {"points": tame(5, "n"), "weights": spaces.probabilities(5)}
-_smoothers: Decorator = partial(in_algebra, smoothers.PAIRS, premises=smoothers.PREMISES, wider=smoothers.WIDER, sizes=_FEW, source=OURS)
-_sets: Decorator = partial(of_fits, projections.PAIRS, premises=projections.PREMISES, wider=projections.WIDER, sizes=_FEW, source=OURS)
+_smoothers: Decorator = partial(
+    in_algebra, smoothers.PAIRS, premises=smoothers.PREMISES, wider=smoothers.WIDER, sizes=_FEW, source=OURS
+)
+_sets: Decorator = partial(
+    of_fits, projections.PAIRS, premises=projections.PREMISES, wider=projections.WIDER, sizes=_FEW, source=OURS
+)
 
 
 @_smoothers(covariance=spaces.psd("n"))
@@ -66,7 +70,9 @@ def hard_thresholding_df_has_a_jump_term(mean: float, threshold: float) -> Relat
     Integrate E[(y − μ) μ̂] by parts: each of the two jumps, of height t, adds t times the density there.
     """
     edges = (threshold - mean, threshold + mean)
-    formula = sum(math.erfc(z / math.sqrt(2)) / 2 + threshold * math.exp(-z * z / 2) / math.sqrt(2 * math.pi) for z in edges)
+    formula = sum(
+        math.erfc(z / math.sqrt(2)) / 2 + threshold * math.exp(-z * z / 2) / math.sqrt(2 * math.pi) for z in edges
+    )
     return eq(degrees_of_freedom(fits.hard_threshold(threshold), noise.normal(mean, sd=1)), formula)
 
 
@@ -91,7 +97,9 @@ def best_subset_has_at_most_p_df(X: Array, mean: Array) -> Relation:
 
 def statistical_dimension(cone: ClosedSet) -> Array:
     """δ(C) = E‖P_C g‖² for standard normal g."""
-    return expectation(lambda g: np.sum(cone.project(g) ** 2, axis=1), noise.normal(np.zeros(cone.n), sd=1), vectorized=True)
+    return expectation(
+        lambda g: np.sum(cone.project(g) ** 2, axis=1), noise.normal(np.zeros(cone.n), sd=1), vectorized=True
+    )
 
 
 @in_expectation(generators=tame("n", 3), sizes=_FEW, cases=48, source=OURS)
@@ -159,8 +167,17 @@ def theorem_1_holds_under_another_loss(S: Array, L: Array, weights: Array, covar
     return le(weights @ np.diag(S @ covariance), weights @ np.diag(L @ covariance))
 
 
-@of_fits(X=tame("n", "p"), **_ANY_NOISE, scale=spaces.real("n", low=0.25, high=4), bound=SD, sizes={"n": range(1, 5), "p": range(1, 4)}, source=LOSSES)
-def theorem_2_carries_over_to_weighted_error(X: Array, points: Array, weights: Array, scale: Array, bound: float) -> Relation:
+@of_fits(
+    X=tame("n", "p"),
+    **_ANY_NOISE,
+    scale=spaces.real("n", low=0.25, high=4),
+    bound=SD,
+    sizes={"n": range(1, 5), "p": range(1, 4)},
+    source=LOSSES,
+)
+def theorem_2_carries_over_to_weighted_error(
+    X: Array, points: Array, weights: Array, scale: Array, bound: float
+) -> Relation:
     """Fitted and scored in weighted squared error, the constrained lasso has no more optimism than least squares.
 
     Multiplying each row by the root of its weight turns this into Theorem 2.
@@ -170,7 +187,10 @@ def theorem_2_carries_over_to_weighted_error(X: Array, points: Array, weights: A
         fitted = fit.coefficients(points * scale) @ X.T
         return weights @ (fitted * (points - weights @ points)) @ scale**2
 
-    return le(weighted_optimism(fits.constrained_lasso(X * scale[:, None], bound)), weighted_optimism(fits.least_squares(X * scale[:, None])))
+    return le(
+        weighted_optimism(fits.constrained_lasso(X * scale[:, None], bound)),
+        weighted_optimism(fits.least_squares(X * scale[:, None])),
+    )
 
 
 _COUNTS = np.arange(1.0, 17)

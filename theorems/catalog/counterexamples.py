@@ -29,25 +29,52 @@ def _known(name: str, source: str, statement: str, example: Example, over_convex
     EXAMPLES[name] = example
     monotone.__name__ = monotone.__qualname__ = name
     monotone.__doc__ = f"ω_S ≤ ω_L for {statement}."
-    return false(S=spaces.just(example.S), L=spaces.just(example.L), premises={"nested": nested}, source=source)(monotone)
+    return false(S=spaces.just(example.S), L=spaces.just(example.L), premises={"nested": nested}, source=source)(
+        monotone
+    )
 
 
-example_2_2 = _known("example_2_2", "Example 2.2", "a segment in the unit disk, with y₁ uniform on (−1, 1) and y₂ = 2", settings.SEGMENT_IN_DISK)
+example_2_2 = _known(
+    "example_2_2",
+    "Example 2.2",
+    "a segment in the unit disk, with y₁ uniform on (−1, 1) and y₂ = 2",
+    settings.SEGMENT_IN_DISK,
+)
 example_2_2_normal = _known(
     "example_2_2_normal",
     "Example 2.2",
     "the same sets, with normal y of the same mean and variance",
     replace(settings.SEGMENT_IN_DISK, y=noise.normal([0, 2], variance=[1 / 3, 0])),
 )
-example_2_2_in_3_dimensions = _known("example_2_2_in_3_dimensions", "Example 2.2, our reconstruction", "a flat tile in the unit ball of ℝ³", settings.tile_in_ball(3))
-example_2_2_in_20_dimensions = _known("example_2_2_in_20_dimensions", "Example 2.2, our reconstruction", "a flat tile in the unit ball of ℝ²⁰", settings.tile_in_ball(20))
-example_3_2 = _known("example_3_2", "Example 3.2", "two points in a line, which are not a convex set", settings.POINTS_IN_LINE)
+example_2_2_in_3_dimensions = _known(
+    "example_2_2_in_3_dimensions",
+    "Example 2.2, our reconstruction",
+    "a flat tile in the unit ball of ℝ³",
+    settings.tile_in_ball(3),
+)
+example_2_2_in_20_dimensions = _known(
+    "example_2_2_in_20_dimensions",
+    "Example 2.2, our reconstruction",
+    "a flat tile in the unit ball of ℝ²⁰",
+    settings.tile_in_ball(20),
+)
+example_3_2 = _known(
+    "example_3_2", "Example 3.2", "two points in a line, which are not a convex set", settings.POINTS_IN_LINE
+)
 
 _X = settings.lasso_design()
 _BY_SD, _BY_VARIANCE = settings.lasso_response(sd=0.02), settings.lasso_response(variance=0.02)
-example_4_1 = _known("example_4_1", "Example 4.1", "the lasso at λ = 0.5 and 0.1, with noise of sd 0.02", Example(fits.lasso(_X, 0.5), fits.lasso(_X, 0.1), _BY_SD))
+example_4_1 = _known(
+    "example_4_1",
+    "Example 4.1",
+    "the lasso at λ = 0.5 and 0.1, with noise of sd 0.02",
+    Example(fits.lasso(_X, 0.5), fits.lasso(_X, 0.1), _BY_SD),
+)
 example_4_1_by_variance = _known(
-    "example_4_1_by_variance", "Example 4.1", "the lasso at λ = 0.5 and 0.1, with noise of variance 0.02", replace(EXAMPLES["example_4_1"], y=_BY_VARIANCE)
+    "example_4_1_by_variance",
+    "Example 4.1",
+    "the lasso at λ = 0.5 and 0.1, with noise of variance 0.02",
+    replace(EXAMPLES["example_4_1"], y=_BY_VARIANCE),
 )
 example_4_1_constrained = _known(
     "example_4_1_constrained",
@@ -62,7 +89,12 @@ example_4_1_constrained_by_variance = _known(
     Example(fits.constrained_lasso(_X, 1), fits.constrained_lasso(_X, 1.5), _BY_VARIANCE),
 )
 
-example_4_2 = _known("example_4_2", "Example 4.2", "constrained ridge at r = 1 and 10, with y₁ = 1 and y₂ uniform on (3, 5)", settings.ELLIPSES)
+example_4_2 = _known(
+    "example_4_2",
+    "Example 4.2",
+    "constrained ridge at r = 1 and 10, with y₁ = 1 and y₂ uniform on (3, 5)",
+    settings.ELLIPSES,
+)
 example_4_2_normal = _known(
     "example_4_2_normal",
     "Example 4.2",
@@ -93,7 +125,11 @@ cone_in_orthant = _known(
     "cone_in_orthant",
     "Theorem 2, less flatness",
     "the cone of (1, 1, 0) and (1, 0, 1) in the orthant, with mean (10, −5, −5) and σ = 1",
-    Example(fits.projection(convex.Cone([[1, 1], [1, 0], [0, 1]])), fits.projection(convex.Orthant(3)), noise.normal([10, -5, -5], sd=1)),
+    Example(
+        fits.projection(convex.Cone([[1, 1], [1, 0], [0, 1]])),
+        fits.projection(convex.Orthant(3)),
+        noise.normal([10, -5, -5], sd=1),
+    ),
 )
 
 

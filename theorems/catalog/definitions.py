@@ -12,13 +12,23 @@ from theorems.inputs import Array
 from .common import PENALTY, SD, SMALL, TALL, has_full_rank, hat, in_algebra, in_expectation, of_fits, star, tame
 
 
-@of_fits(spaces.nested_convex_sets("n"), y=spaces.real("n"), premises={"nested": lambda S, L: L.includes(S)}, source="Definitions 1 and 2")
+@of_fits(
+    spaces.nested_convex_sets("n"),
+    y=spaces.real("n"),
+    premises={"nested": lambda S, L: L.includes(S)},
+    source="Definitions 1 and 2",
+)
 def strict_nesting_implies_wide_nesting(S: ClosedSet, L: ClosedSet, y: Array) -> Relation:
     """Projections on convex sets S ⊆ L are nested in the wide sense."""
     return nested_widely(fits.projection(S), fits.projection(L), y)
 
 
-@of_fits(spaces.nested_convex_sets("n"), y=spaces.real("n"), premises={"nested": lambda S, L: L.includes(S)}, source="Section 1")
+@of_fits(
+    spaces.nested_convex_sets("n"),
+    y=spaces.real("n"),
+    premises={"nested": lambda S, L: L.includes(S)},
+    source="Section 1",
+)
 def training_error_grows_with_regularization(S: ClosedSet, L: ClosedSet, y: Array) -> Relation:
     """If S ⊆ L, then ‖y − P_L y‖ ≤ ‖y − P_S y‖."""
     return le(np.linalg.norm(y - L.project(y)), np.linalg.norm(y - S.project(y)))
@@ -46,7 +56,9 @@ def steins_lemma(X: Array, mean: Array, sd: float, bound: float, n: int) -> Rela
 def df_of_a_linear_smoother_is_its_trace(S: Array, mean: Array, sd: float, n: int) -> tuple[Relation, ...]:
     """If μ̂ = Sy and cov(y) = σ²I, then ω = 2σ² tr(S) / n and df = tr S."""
     y = star(mean, sd)
-    return eq(optimism(lambda y: S @ y, y), 2 * sd**2 * np.trace(S) / n), eq(degrees_of_freedom(lambda y: S @ y, y), np.trace(S))
+    return eq(optimism(lambda y: S @ y, y), 2 * sd**2 * np.trace(S) / n), eq(
+        degrees_of_freedom(lambda y: S @ y, y), np.trace(S)
+    )
 
 
 @in_algebra(s=spaces.real(3), y=spaces.real(3), source="Section 2.2, corrected")
@@ -69,7 +81,9 @@ def ridge_df_from_singular_values(X: Array, penalty: float) -> Relation:
     return eq(np.trace(hat(X, penalty)), np.sum(d**2 / (d**2 + penalty)))
 
 
-@of_fits(X=tame("n", "p"), mean=tame("n"), sd=SD, sizes=TALL, premises={"full rank": has_full_rank}, source="Section 2.2")
+@of_fits(
+    X=tame("n", "p"), mean=tame("n"), sd=SD, sizes=TALL, premises={"full rank": has_full_rank}, source="Section 2.2"
+)
 def least_squares_optimism_counts_columns(X: Array, mean: Array, sd: float, n: int, p: int) -> Relation:
     """For least squares on p independent columns, ω = 2σ²p / n."""
     return eq(optimism(lambda y: hat(X, 0) @ y, star(mean, sd)), 2 * sd**2 * p / n)
@@ -83,7 +97,9 @@ def adding_a_column_never_lowers_optimism(X: Array, column: Array, n: int) -> Re
 
 
 @of_fits(X=tame("n", "p"), column=tame("n"), y=spaces.real("n"), penalty=PENALTY, source="Section 2.1")
-def least_squares_on_fewer_columns_is_nested(X: Array, column: Array, y: Array, penalty: float) -> tuple[Relation | bool, ...]:
+def least_squares_on_fewer_columns_is_nested(
+    X: Array, column: Array, y: Array, penalty: float
+) -> tuple[Relation | bool, ...]:
     """Least squares on some columns is nested in that on more, strictly; and ridge on those columns is, widely."""
     L = fits.least_squares(np.column_stack([X, column]))
     return fits.nested_strictly(fits.least_squares(X), L), nested_widely(fits.ridge(X, penalty), L, y)

@@ -54,7 +54,9 @@ def ellipse_optimism(r: Ball) -> Ball:
         low, high = arb(0), arb(1024)
         for _ in range(110):
             middle = ((low + high) / 2).mid()
-            low, high = (middle, high) if response(middle) < y else (low, middle) if response(middle) > y else (low, high)
+            low, high = (
+                (middle, high) if response(middle) < y else (low, middle) if response(middle) > y else (low, high)
+            )
         return low.union(high)
 
     def integrand(t: Any, analytic: bool) -> Any:

@@ -15,7 +15,13 @@ from . import definitions, lasso, notes, projections, ridge, smoothers
 from .common import SD, SMALL, TALL, coefficient_map, false, has_full_rank, hat, tame
 
 _SQUARE = {"V": spaces.orthogonal("n"), "d": spaces.positive("n"), "U": spaces.orthogonal("n")}
-_GENERALIZED = {"X": spaces.real("n", "p"), "K": spaces.positive_definite("p"), "y": spaces.real("n"), "sizes": SMALL, "source": "Example 3.1"}
+_GENERALIZED = {
+    "X": spaces.real("n", "p"),
+    "K": spaces.positive_definite("p"),
+    "y": spaces.real("n"),
+    "sizes": SMALL,
+    "source": "Example 3.1",
+}
 _TWO_RADII = spaces.real(2, low=2.5, high=10)
 
 
@@ -65,7 +71,13 @@ def a_projectors_column_has_its_diagonal(P: Array) -> Relation:
     return eq(np.sqrt(np.diag(P.T @ P)), np.diag(P))
 
 
-@false(projections.PAIRS, y=spaces.real("n"), step=spaces.real(), premises=projections.PREMISES, source="Proof of Theorem 2")
+@false(
+    projections.PAIRS,
+    y=spaces.real("n"),
+    step=spaces.real(),
+    premises=projections.PREMISES,
+    source="Proof of Theorem 2",
+)
 def jacobian_bound_for_every_real_step(S: ClosedSet, L: ClosedSet, y: Array, step: float) -> Relation:
     """For every real ε, moving yᵢ from yᵢ − ε to yᵢ + ε moves μ̂ᵢ no more on S than on L."""
     return le(projections.differences(S, y, step), projections.differences(L, y, step))
@@ -105,7 +117,9 @@ def least_squares_df_is_p_for_any_design(X: Array, p: int) -> Relation:
 def lasso_optimism_is_the_mean_active_count(X: Array, mean: Array, sd: float, penalty: float) -> Relation:
     """The size of the active set is an unbiased estimate of the lasso's optimism ω."""
     fit, y = fits.lasso(X, penalty), noise.normal(mean, sd=sd)
-    return eq(optimism(fit, y), expectation(lambda rows: np.count_nonzero(fit.coefficients(rows), axis=1), y, vectorized=True))
+    return eq(
+        optimism(fit, y), expectation(lambda rows: np.count_nonzero(fit.coefficients(rows), axis=1), y, vectorized=True)
+    )
 
 
 @notes.orthonormal(penalty=notes.PENALTY, expect="refuted")
@@ -160,7 +174,11 @@ class Erratum:
 
 
 ERRATA = (
-    Erratum("oversight", df_of_an_uncorrelated_smoother_is_its_mean_trace, definitions.df_of_an_independent_smoother_is_its_mean_trace),
+    Erratum(
+        "oversight",
+        df_of_an_uncorrelated_smoother_is_its_mean_trace,
+        definitions.df_of_an_independent_smoother_is_its_mean_trace,
+    ),
     Erratum("ambiguity", least_squares_df_is_p_for_any_design, definitions.least_squares_optimism_counts_columns),
     Erratum("ambiguity", theorem_1_read_strictly, smoothers.theorem_1),
     Erratum("slip", example_3_1_roughness_as_printed, ridge.generalized_ridge_roughness_falls_with_penalty),

@@ -34,7 +34,9 @@ def lasso_is_nested_widely(X: Array, y: Array, penalty: float, extra: float) -> 
     return fits.nested_widely(fits.lasso(X, penalty + extra), fits.lasso(X, penalty), y)
 
 
-@false(X=tame(3, 3), y=tame(3), penalty=PENALTY, extra=PENALTY, premises={"full rank": has_full_rank}, source="Example 4.1")
+@false(
+    X=tame(3, 3), y=tame(3), penalty=PENALTY, extra=PENALTY, premises={"full rank": has_full_rank}, source="Example 4.1"
+)
 def lasso_active_set_shrinks_with_penalty(X: Array, y: Array, penalty: float, extra: float) -> Relation:
     """For one data set, a larger penalty never makes more variables active."""
     more, less = (np.sum(np.abs(fits.lasso(X, lam).coefficients(y)) > 1e-6) for lam in (penalty + extra, penalty))

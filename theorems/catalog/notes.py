@@ -10,9 +10,18 @@ from theorems.inputs import Array
 
 from .common import SD, SMALL, TALL, Decorator, coefficient_map, false, has_full_rank, hat, in_algebra, of_fits, tame
 
-_RIDGE, _COMPONENTS, _DIRECTIONS, _DF = (f"Notes, {part}" for part in ("ridge", "principal components", "partial least squares", "degrees of freedom"))
+_RIDGE, _COMPONENTS, _DIRECTIONS, _DF = (
+    f"Notes, {part}" for part in ("ridge", "principal components", "partial least squares", "degrees of freedom")
+)
 orthonormal: Decorator = partial(in_algebra, X=spaces.orthonormal("n", "p"), sizes=TALL, source=_RIDGE)
-factored: Decorator = partial(in_algebra, U=spaces.orthonormal("n", "p"), d=spaces.positive("p"), V=spaces.orthogonal("p"), sizes=TALL, source=_COMPONENTS)
+factored: Decorator = partial(
+    in_algebra,
+    U=spaces.orthonormal("n", "p"),
+    d=spaces.positive("p"),
+    V=spaces.orthogonal("p"),
+    sizes=TALL,
+    source=_COMPONENTS,
+)
 Y, PENALTY = spaces.real("n"), spaces.positive()
 SIGNS = np.array([-1.0, 1.0])
 
@@ -54,13 +63,27 @@ def orthonormal_ridge_divides_the_fit(X: Array, y: Array, penalty: float) -> Rel
     return eq(hat(X, penalty) @ y, X @ (X.T @ y) / (1 + penalty))
 
 
-@false(X=spaces.real("n", "p"), y=Y, penalty=PENALTY, sizes=TALL, premises={"full rank": has_full_rank}, source=f"{_RIDGE}, for any X")
+@false(
+    X=spaces.real("n", "p"),
+    y=Y,
+    penalty=PENALTY,
+    sizes=TALL,
+    premises={"full rank": has_full_rank},
+    source=f"{_RIDGE}, for any X",
+)
 def ridge_shrinks_each_coefficient(X: Array, y: Array, penalty: float) -> Relation:
     """Each ridge coefficient is no larger than that of least squares. The notes say so only for orthonormal X."""
     return le(np.abs(coefficient_map(X, penalty) @ y), np.abs(coefficient_map(X, 0) @ y))
 
 
-@in_algebra(X=spaces.real("n", "p"), beta=spaces.real("p"), error=Y, sizes=TALL, premises={"full rank": has_full_rank}, source=_RIDGE)
+@in_algebra(
+    X=spaces.real("n", "p"),
+    beta=spaces.real("p"),
+    error=Y,
+    sizes=TALL,
+    premises={"full rank": has_full_rank},
+    source=_RIDGE,
+)
 def least_squares_is_unbiased(X: Array, beta: Array, error: Array) -> Relation:
     """E β̂ = β, here over errors ±e."""
     return eq(np.mean(coefficient_map(X, 0) @ ((X @ beta)[:, None] + np.outer(error, SIGNS)), axis=1), beta)
@@ -111,7 +134,9 @@ def component_coefficients_are_rotated(U: Array, d: Array, V: Array, beta: Array
 def ridge_shrinks_each_component(U: Array, d: Array, V: Array, y: Array, penalty: float) -> tuple[Relation, ...]:
     """Ridge on X is ridge on F, with α̂ = diag(dⱼ / (dⱼ² + λ)) Uᵀy: least squares shrunk by dⱼ² / (dⱼ² + λ)."""
     alpha = V.T @ coefficient_map(U * d @ V.T, penalty) @ y
-    return eq(alpha, d / (d**2 + penalty) * (U.T @ y)), eq(alpha, d**2 / (d**2 + penalty) * (coefficient_map(U * d, 0) @ y))
+    return eq(alpha, d / (d**2 + penalty) * (U.T @ y)), eq(
+        alpha, d**2 / (d**2 + penalty) * (coefficient_map(U * d, 0) @ y)
+    )
 
 
 @factored(penalty=PENALTY)
@@ -128,7 +153,12 @@ def pls_directions_are_orthogonal(X: Array, y: Array) -> Relation:
     return eq(z @ first_direction(deflated(X, z), y), 0)
 
 
-@of_fits(X=tame("n", "p"), y=tame("n"), premises={"y is not orthogonal to X": lambda X, y: np.any(X.T @ y != 0)}, source=_DIRECTIONS)
+@of_fits(
+    X=tame("n", "p"),
+    y=tame("n"),
+    premises={"y is not orthogonal to X": lambda X, y: np.any(X.T @ y != 0)},
+    source=_DIRECTIONS,
+)
 def pls_first_regresses_on_its_first_direction(X: Array, y: Array) -> Relation:
     """With one component, partial least squares regresses y on z₁ = Σ ⟨y, xⱼ⟩ xⱼ."""
     z = first_direction(X, y)
@@ -147,7 +177,13 @@ def ridge_df_is_below_p(X: Array, penalty: float, p: int) -> Relation:
     return lt(np.trace(hat(X, penalty)), p)
 
 
-@false(X=tame(3, 2), y=tame(3), penalty=SD, premises={"least squares has no zero": lambda X, y: gt(np.abs(coefficient_map(X, 0) @ y), 0.125)}, source="Notes, lasso")
+@false(
+    X=tame(3, 2),
+    y=tame(3),
+    penalty=SD,
+    premises={"least squares has no zero": lambda X, y: gt(np.abs(coefficient_map(X, 0) @ y), 0.125)},
+    source="Notes, lasso",
+)
 def lasso_gives_no_exact_zeros(X: Array, y: Array, penalty: float) -> Relation:
     """The lasso sets no coefficient to exactly zero."""
     return le(2, np.count_nonzero(fits.lasso(X, penalty).coefficients(y)))

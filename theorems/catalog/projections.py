@@ -1,5 +1,6 @@
 """Theorem 2: projecting on a convex set inside a subspace has less optimism than on the subspace."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -13,7 +14,7 @@ from theorems.inputs import Array
 
 from .common import SD, SMALL, Decorator, false, in_algebra, in_expectation, of_fits, tame
 
-PREMISES = {
+PREMISES: dict[str, Callable[..., bool]] = {
     "convex": lambda S: S.is_convex,
     "flat": lambda L: L.is_subspace,
     "nested": lambda S, L: L.includes(S),
@@ -26,7 +27,9 @@ WIDER = {
 PAIRS = spaces.convex_set_in_subspace("n")
 _POINT = spaces.real("n")
 _step: Decorator = partial(of_fits, PAIRS, premises=PREMISES, wider=WIDER, source="Proof of Theorem 2")
-_corollary: Decorator = partial(in_expectation, X=tame("n", "p"), mean=tame("n"), sd=SD, bound=SD, sizes=SMALL, source="Section 3")
+_corollary: Decorator = partial(
+    in_expectation, X=tame("n", "p"), mean=tame("n"), sd=SD, bound=SD, sizes=SMALL, source="Section 3"
+)
 PROJECTORS = spaces.orthonormal("n", "p").map(lambda Q: Q @ Q.T).shaped("n", "n")
 RANKS = {"n": range(1, 5), "p": lambda n: range(1, n + 1)}
 
@@ -48,7 +51,9 @@ def theorem_2(S: ClosedSet, L: ClosedSet, a: Array, b: Array) -> Relation:
     return le(np.linalg.norm(change(S, a, b)), np.linalg.norm(change(L, a, b)))
 
 
-@in_expectation(PAIRS, mean=tame("n"), sd=SD, premises=PREMISES, wider=WIDER, sizes={"n": range(1, 5)}, source="Theorem 2")
+@in_expectation(
+    PAIRS, mean=tame("n"), sd=SD, premises=PREMISES, wider=WIDER, sizes={"n": range(1, 5)}, source="Theorem 2"
+)
 def theorem_2_optimism(S: ClosedSet, L: ClosedSet, mean: Array, sd: float) -> Relation:
     """For such sets and y ~ N(μ, σ²I), ω_S ≤ ω_L."""
     y = noise.normal(mean, sd=sd)

@@ -15,7 +15,9 @@ from .smoothers import convex, nested, nested_over_convex_sets, symmetric
 
 TWO_PENALTIES = {"penalty": spaces.positive(), "extra": spaces.real(low=0)}
 _ordinary: Decorator = partial(in_algebra, X=spaces.real("n", "p"), **TWO_PENALTIES, sizes=SMALL)
-_generalized: Decorator = partial(in_algebra, spaces.ridge_problem("n", "p"), **TWO_PENALTIES, sizes=SMALL, cases=20_000)
+_generalized: Decorator = partial(
+    in_algebra, spaces.ridge_problem("n", "p"), **TWO_PENALTIES, sizes=SMALL, cases=20_000
+)
 _SINGULAR_VALUES = {"V": spaces.orthonormal("n", "p"), "d": spaces.real("p", low=0), "U": spaces.orthogonal("p")}
 PEAK, TROUGH = 2.402197, 9.1927
 
@@ -66,13 +68,22 @@ def generalized_ridge_df_falls_with_penalty(X: Array, K: Array, penalty: float, 
 
 
 @_generalized(y=spaces.real("n"), source="Example 3.1, corrected")
-def generalized_ridge_roughness_falls_with_penalty(X: Array, K: Array, y: Array, penalty: float, extra: float) -> Relation:
+def generalized_ridge_roughness_falls_with_penalty(
+    X: Array, K: Array, y: Array, penalty: float, extra: float
+) -> Relation:
     """β̂ᵀKβ̂ falls as λ grows."""
     more, less = coefficient_map(X, penalty + extra, K) @ y, coefficient_map(X, penalty, K) @ y
     return le(more @ K @ more, less @ K @ less)
 
 
-@in_algebra(spaces.ridge_problem("n", "p"), y=spaces.real("n"), rival=spaces.real("p"), penalty=spaces.positive(), sizes=SMALL, source="Example 3.1, corrected")
+@in_algebra(
+    spaces.ridge_problem("n", "p"),
+    y=spaces.real("n"),
+    rival=spaces.real("p"),
+    penalty=spaces.positive(),
+    sizes=SMALL,
+    source="Example 3.1, corrected",
+)
 def generalized_ridge_projects_on_its_ellipsoid(X: Array, K: Array, y: Array, rival: Array, penalty: float) -> Relation:
     """The fit is the point of {Xβ : βᵀKβ ≤ β̂ᵀKβ̂} that is nearest to y."""
     beta = coefficient_map(X, penalty, K) @ y
@@ -80,7 +91,13 @@ def generalized_ridge_projects_on_its_ellipsoid(X: Array, K: Array, y: Array, ri
     return le(np.sum((y - X @ beta) ** 2), np.sum((y - X @ np.where(inside, rival, 0)) ** 2))
 
 
-@in_algebra(**_SINGULAR_VALUES, variances=spaces.positive("n"), penalty=spaces.positive(), sizes=TALL, source="Proposition 1, corrected")
+@in_algebra(
+    **_SINGULAR_VALUES,
+    variances=spaces.positive("n"),
+    penalty=spaces.positive(),
+    sizes=TALL,
+    source="Proposition 1, corrected",
+)
 def proposition_1(V: Array, d: Array, U: Array, variances: Array, penalty: float, n: int) -> Relation:
     """With X = VDUᵀ and uncorrelated y, ridge has ω = (2/n) Σᵢ σᵢ² Σⱼ vᵢⱼ² dⱼ² / (dⱼ² + λ)."""
     omega = 2 / n * np.trace(hat(V * d @ U.T, penalty) @ np.diag(variances))

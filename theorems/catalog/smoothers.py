@@ -45,8 +45,15 @@ WIDER = {
     "nested": spaces.joint(S=spaces.smoother("n"), L=spaces.smoother("n")),
 }
 PAIRS = spaces.nested_smoothers("n")
-_step: Decorator = partial(in_algebra, PAIRS, premises=PREMISES, wider=WIDER, sizes={"n": range(1, 5)}, source="Proof of Theorem 1")
-_ANY_TWO = {"S": spaces.smoother("n"), "L": spaces.smoother("n"), "sizes": {"n": range(1, 4)}, "source": "Theorem 1, by our analysis of its premise"}
+_step: Decorator = partial(
+    in_algebra, PAIRS, premises=PREMISES, wider=WIDER, sizes={"n": range(1, 5)}, source="Proof of Theorem 1"
+)
+_ANY_TWO = {
+    "S": spaces.smoother("n"),
+    "L": spaces.smoother("n"),
+    "sizes": {"n": range(1, 4)},
+    "source": "Theorem 1, by our analysis of its premise",
+}
 
 
 @claim(PAIRS, premises=PREMISES, wider=WIDER, source="Theorem 1")
@@ -71,7 +78,9 @@ def smoothers_are_non_expansive(S: Array, a: Array, b: Array) -> Relation:
     return le(np.linalg.norm(S @ a - S @ b), np.linalg.norm(a - b))
 
 
-@in_algebra(M=spaces.symmetric("n"), premises={"convex": projects}, sizes={"n": range(1, 4)}, source="Proof of Theorem 1")
+@in_algebra(
+    M=spaces.symmetric("n"), premises={"convex": projects}, sizes={"n": range(1, 4)}, source="Proof of Theorem 1"
+)
 def a_projecting_smoother_has_its_spectrum_in_the_unit_interval(M: Array) -> tuple[Relation, ...]:
     """If M is symmetric and projects each y on a convex set that holds 0, its eigenvalues lie in [0, 1]."""
     values = np.linalg.eigvalsh(M)

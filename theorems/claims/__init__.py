@@ -1,6 +1,6 @@
 """What a claim is, and how one case of it is judged. Nothing here searches or prints."""
 
-from .claim import Claim, claim
+from .declaration import Claim, claim
 from .estimate import Estimate
 from .relations import Relation, eq, ge, gt, le, loewner_le, lt
 from .space import Space

@@ -61,7 +61,9 @@ class Case:
 
 
 def _is_float(value: Any) -> bool:
-    return isinstance(value, float | complex) or (isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "fc")
+    return isinstance(value, float | complex) or (
+        isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "fc"
+    )
 
 
 def each_leaf(value: Any, f: Callable[[Any], Any]) -> Any:

@@ -85,7 +85,7 @@ class Domain:
         return dry_run(self.spaces.values(), sizes)
 
     def build(self, parameters: Array, sizes: Sizes) -> dict[str, Any]:
-        draw, values = Draw(parameters), {}
+        draw, values = Draw(parameters), dict[str, Any]()
         for names, space in self.spaces.items():
             value = space.build(draw, sizes)
             values.update({names: value} if isinstance(names, str) else zip(names, value, strict=True))
@@ -96,5 +96,7 @@ class Domain:
         kept = {names: source for names, source in self.sources.items() if replaced.isdisjoint(each(names))}
         wider = Domain({**replacements, **kept}, self.given_sizes)
         if differing := set(wider.variables) ^ set(self.variables):
-            raise InputError(f"the wider spaces must fill the same variables, but differ in {', '.join(sorted(differing))}")
+            raise InputError(
+                f"the wider spaces must fill the same variables, but differ in {', '.join(sorted(differing))}"
+            )
         return wider

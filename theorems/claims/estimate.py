@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -23,6 +23,8 @@ class Interval:
     statistical: bool = False
     shortfall: str = ""
     """Says so, if the budget ran out before the interval was as narrow as asked."""
+    spread: Array = 0.0
+    """In screening, the mean absolute value of what was averaged."""
 
     def __add__(self, other: "Interval") -> "Interval":
         methods = dict.fromkeys(f"{self.method}, {other.method}".split(", "))
@@ -33,6 +35,7 @@ class Interval:
             self.draws + other.draws,
             self.statistical or other.statistical,
             self.shortfall or other.shortfall,
+            self.spread + other.spread,
         )
 
 
@@ -93,7 +96,7 @@ class Estimate:
         total = Interval(self._constant, np.zeros(self.shape), "")
         for quantity, weights in self._terms.items():
             own = quantity.interval
-            total += Interval(**vars(own) | {"value": weights @ own.value, "error": np.abs(weights) @ own.error})
+            total += replace(own, value=weights @ own.value, error=np.abs(weights) @ own.error)
         return total
 
     @property
@@ -110,7 +113,7 @@ class Estimate:
 
     @property
     def method(self) -> str:
-        """"closed form", "finite sum", "quadrature", "Stein", "covariance" or "Monte Carlo"."""
+        """ "closed form", "finite sum", "quadrature", "Stein", "covariance" or "Monte Carlo"."""
         return self._interval.method
 
     @property
@@ -133,11 +136,15 @@ class Estimate:
         groups: dict[Hashable, list[Quantity]] = defaultdict(list)
         for quantity in self._terms:
             groups[quantity.group].append(quantity)
-        total = Interval(self._constant.ravel(), np.zeros(self._constant.size), "")
+        total = Interval(
+            self._constant.ravel(), np.zeros(self._constant.size), "", spread=np.zeros(self._constant.size)
+        )
         for members in groups.values():
             weights = np.hstack([self._terms[quantity].reshape(-1, quantity.size) for quantity in members])
             total += members[0].jointly(members, weights, Effort(effort.draws, effort.alpha / len(groups), effort.rng))
-        return Interval(**vars(total) | {"value": total.value.reshape(self.shape), "error": total.error.reshape(self.shape)})
+        return replace(
+            total, **{name: getattr(total, name).reshape(self.shape) for name in ("value", "error", "spread")}
+        )
 
     def __add__(self, other: Any) -> "Estimate":
         other = Estimate.of(other)
@@ -157,13 +164,13 @@ class Estimate:
         return self * -1
 
     def __sub__(self, other: Any) -> "Estimate":
-        return self + -Estimate.of(other)
+        return self.__add__(-Estimate.of(other))
 
     def __rsub__(self, other: Any) -> "Estimate":
-        return -self + other
+        return Estimate.of(other) - self
 
     def __truediv__(self, divisor: Any) -> "Estimate":
-        return self * (1 / divisor)
+        return self * (1 / np.asarray(divisor, float))
 
     def __getitem__(self, index: Any) -> "Estimate":
         chosen = np.arange(self._constant.size).reshape(self.shape)[index]

@@ -79,7 +79,10 @@ def _is_tie_of_given_floats(statement: Statement, case: Case, name: str) -> bool
     try:
         with rigorously():
             relations = statement.premises[name](case.exact(statement.domain))
-            return all(relation.certainly() or (relation.certainly() is None and not relation.is_strict) for relation in relations)
+            return all(
+                relation.certainly() or (relation.certainly() is None and not relation.is_strict)
+                for relation in relations
+            )
     except (Exception, Unsupported):
         return False
 

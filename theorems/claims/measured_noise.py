@@ -46,7 +46,9 @@ def sharpen(relations: list[Relation], effort: Effort, patient: bool) -> Finding
                 return Finding("undefined", (sides,), reason="an expectation is not finite")
             if np.any(excess > error):
                 return Finding("violated", (sides,), "statistical" if gap.statistical else "numerical", gap.method)
-            settled = np.all(excess < (-error if patient else _PROMISING * error))
+            # Quadrature is far better than its error estimate says, once it has a fair number of points.
+            promising = _PROMISING if gap.statistical else 0.002 if draws >= LOOKS[2] else -1
+            settled = np.all(excess < (-1 if patient else promising) * error)
             if settled or gap.draws <= spent or not np.any(gap.error):
                 break
             spent = gap.draws

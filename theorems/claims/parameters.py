@@ -69,7 +69,7 @@ class Layout:
         return self.blocks[-1].where.stop if self.blocks else 0
 
     def _column(self, field: str, dtype: type = float) -> Array:
-        values = np.array([getattr(block, field) for block in self.blocks], dtype)
+        values: Array = np.array([getattr(block, field) for block in self.blocks], dtype)
         return np.repeat(values, [math.prod(block.shape) for block in self.blocks])[:, None]
 
     low = cached_property(lambda self: self._column("low"))

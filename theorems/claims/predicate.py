@@ -64,7 +64,12 @@ def _given_case(statement: Statement, given: Mapping[str, Any]) -> Case:
 
 def _members(domain: Domain, joint: bool) -> dict[str, Space]:
     if joint:
-        return {name: part for key, space in domain.spaces.items() if isinstance(key, tuple) for name, part in space.parts.items()}
+        return {
+            name: part
+            for key, space in domain.spaces.items()
+            if isinstance(key, tuple)
+            for name, part in space.parts.items()
+        }
     return {name: space for name, space in domain.spaces.items() if isinstance(name, str)}
 
 

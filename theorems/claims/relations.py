@@ -103,7 +103,7 @@ class Relation:
         difference = large - small
         both = Estimate.stack([self.left + 0 * difference, self.right + 0 * difference, difference]).sharpen(effort)
         sides = Relation(both.value[0], self.symbol, both.value[1], errors=both.error[:2])
-        return sides, replace(both, value=both.value[2], error=both.error[2])
+        return sides, replace(both, value=both.value[2], error=both.error[2], spread=both.spread[2])
 
     def __bool__(self) -> bool:
         """True unless it fails by more than rounding or noise explains."""
@@ -142,7 +142,7 @@ def show(value: Any) -> str:
 
 def _side(value: Any) -> Any:
     if isinstance(value, Duck):
-        return value + 0.0 if value.dtype.kind in "biu" else value.copy()
+        return value.astype(float) if value.dtype.kind in "biu" else value.copy()
     if isinstance(value, list | tuple) and any(isinstance(item, Duck) for item in value):
         return _side(np.stack(value))
     array = np.asarray(value)

@@ -19,7 +19,14 @@ from .sizes import arguments
 ASSUME = "assume(...)"
 NONEMPTY = "the sides have entries"
 _RELATIONS = ("le", "lt", "ge", "gt", "eq", "loewner_le")
-_DOMAIN_ERRORS = ("math domain error", "expected a positive input", "expected a nonnegative input", "expected a number in range", "must not contain infs or NaNs", "cannot convert float NaN")
+_DOMAIN_ERRORS = (
+    "math domain error",
+    "expected a positive input",
+    "expected a nonnegative input",
+    "expected a number in range",
+    "must not contain infs or NaNs",
+    "cannot convert float NaN",
+)
 
 
 class Rejected(Exception):

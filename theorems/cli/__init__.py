@@ -15,13 +15,20 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", required=True)
 
     check = commands.add_parser("check", help="check claims; with no target, the whole catalogue")
-    check.add_argument("targets", nargs="*", metavar="TARGET", help="a file, a folder, file.py::name, or a catalogue name")
+    check.add_argument(
+        "targets", nargs="*", metavar="TARGET", help="a file, a folder, file.py::name, or a catalogue name"
+    )
     check.add_argument("--seconds", type=float, metavar="S", help="search each claim for this long")
     check.add_argument("--cases", type=int, metavar="N", help="try this many cases of each claim")
     check.add_argument("--seed", type=int, metavar="N", help="repeat a run; saved witnesses are then not used")
     check.add_argument("--workers", type=int, default=1, metavar="N", help="number of processes")
     check.add_argument("--premises", action="store_true", help="also drop each premise in turn, to see if it is needed")
-    check.add_argument("--timeout", type=float, metavar="S", help="give up on a claim that is silent for this long (60, or --seconds + 10)")
+    check.add_argument(
+        "--timeout",
+        type=float,
+        metavar="S",
+        help="give up on a claim that is silent for this long (60, or --seconds + 10)",
+    )
     check.add_argument("--json", metavar="FILE", help="write the results as JSON; - for standard output")
     check.add_argument("--html", type=Path, metavar="FILE", help="write a self-contained report")
     check.add_argument("-v", "--verbose", action="store_true", help="give the details of the catalogue's claims too")

@@ -37,7 +37,11 @@ def _check(options: Namespace) -> int:
             raise InputError(f"cannot write a report to {path}")
     claims = targets.find(options.targets)
     if options.premises:
-        claims = [each for claim in claims for each in (claim, *(replace(claim.without(p), expect="refuted") for p in claim.premises))]
+        claims = [
+            each
+            for claim in claims
+            for each in (claim, *(replace(claim.without(p), expect="refuted") for p in claim.premises))
+        ]
     asked = {id(claim) for claim in claims if options.premises and claim.dropped}
     results: list[Result] = []
     status, printer = 0, terminal.Printer(stderr=options.json == "-", brief=not (options.targets or options.verbose))
@@ -58,14 +62,18 @@ def _check(options: Namespace) -> int:
             results.append(interruption.result)
             printer.result(interruption.result, in_full=True)
         status = 130
-    printer.summary([result for result in results if id(result.claim) not in asked], len(claims) - len(results), status == 130)
+    printer.summary(
+        [result for result in results if id(result.claim) not in asked], len(claims) - len(results), status == 130
+    )
     _write(options, results)
     return status
 
 
 def _supervisor(options: Namespace) -> Supervisor:
     seconds = None if options.seconds is None else positive(options.seconds, "--seconds")
-    timeout = (60 if seconds is None else seconds + 10) if options.timeout is None else positive(options.timeout, "--timeout")
+    timeout = (
+        (60 if seconds is None else seconds + 10) if options.timeout is None else positive(options.timeout, "--timeout")
+    )
     cases = None if options.cases is None else whole(options.cases, "--cases", 1)
     seed = None if options.seed is None else choose_seed(options.seed)
     return Supervisor(whole(options.workers, "--workers", 1, 512), timeout, cases, seconds, seed)
@@ -81,7 +89,9 @@ def _write(options: Namespace, results: list[Result]) -> None:
     if options.html:
         from theorems.report.html import page
 
-        options.html.write_text(page(results, of_catalogue=not options.targets), encoding="utf-8", errors="backslashreplace")
+        options.html.write_text(
+            page(results, of_catalogue=not options.targets), encoding="utf-8", errors="backslashreplace"
+        )
 
 
 def _list(options: Namespace) -> int:

@@ -8,7 +8,7 @@ from typing import Any
 
 from theorems.claims import Claim
 from theorems.search import Result, Verdict
-from theorems.search.check import check_on
+from theorems.search.checking import check_on
 from theorems.shards import Runner, Stalled, choose_seed, process_pool, users_account
 
 
@@ -22,7 +22,9 @@ class Outcome:
 class Supervisor:
     """Several claims get a process each. A lone claim has its shards spread over all of them."""
 
-    def __init__(self, workers: int, timeout: float, cases: int | None, seconds: float | None, seed: int | None) -> None:
+    def __init__(
+        self, workers: int, timeout: float, cases: int | None, seconds: float | None, seed: int | None
+    ) -> None:
         self.workers, self.timeout, self.cases, self.seconds, self.seed = workers, timeout, cases, seconds, seed
         self._pools: dict[int, Any] = {}  # by thread
 
@@ -46,11 +48,17 @@ class Supervisor:
         if lane not in self._pools:
             self._pools[lane] = process_pool(width)
         try:
-            return Outcome(check_on(Runner(self._pools[lane], width, self.timeout), claim, self.cases, self.seconds, self.seed))
+            return Outcome(
+                check_on(Runner(self._pools[lane], width, self.timeout), claim, self.cases, self.seconds, self.seed)
+            )
         except (Stalled, BrokenExecutor, SystemExit) as error:
             if (pool := self._pools.pop(lane, None)) is not None:
                 pool.shutdown(kill_workers=True)
-            reason = f"the body hung: {error} (see --timeout)" if isinstance(error, Stalled) else "the body crashed its process"
+            reason = (
+                f"the body hung: {error} (see --timeout)"
+                if isinstance(error, Stalled)
+                else "the body crashed its process"
+            )
             return Outcome(self._undecided(claim, reason))
         except Exception as error:
             return Outcome(self._undecided(claim, f"error: {users_account(error)}"), is_error=True)

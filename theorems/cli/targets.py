@@ -56,14 +56,22 @@ def _files_with_claims(folder: Path) -> list[Path]:
     """Only files that mention the package and claims are run, so a folder may hold scripts of other kinds."""
     files = []
     for root, folders, names in os.walk(folder):
-        folders[:] = [f for f in folders if not (f.startswith(".") or f in _NOT_SEARCHED or Path(root, f, "pyvenv.cfg").exists())]
+        folders[:] = [
+            f for f in folders if not (f.startswith(".") or f in _NOT_SEARCHED or Path(root, f, "pyvenv.cfg").exists())
+        ]
         files += [Path(root, name) for name in names if name.endswith(".py") and not name.startswith(".")]
-    return [file for file in sorted(files) if b"claim" in (source := file.read_bytes()) and (b"theorems" in source or b"@claim" in source)]
+    return [
+        file
+        for file in sorted(files)
+        if b"claim" in (source := file.read_bytes()) and (b"theorems" in source or b"@claim" in source)
+    ]
 
 
 def _own(claims: Mapping[str, Claim], path: Path) -> list[Claim]:
     """As under pytest: those defined in the file, and imported ones under a name that starts with `test_`."""
-    return [claim for name, claim in claims.items() if name.startswith("test_") or claim.location[0] == str(path.resolve())]
+    return [
+        claim for name, claim in claims.items() if name.startswith("test_") or claim.location[0] == str(path.resolve())
+    ]
 
 
 def _load(path: Path) -> dict[str, Claim]:

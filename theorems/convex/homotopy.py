@@ -12,7 +12,7 @@ import numpy as np
 from theorems.inputs import Array
 
 _NOISE = 1e-13
-_CACHE = 2**19  # floats of rank-one terms in a chunk
+_CACHE = 2**20  # floats of rank-one terms in a chunk
 
 
 @dataclass(frozen=True)
@@ -52,10 +52,10 @@ def solve(
 ) -> Solutions:
     """Solve at each of some `levels` of t, or where ‖β‖₁ reaches each of some `bounds` or t reaches 0.
 
-    `levels` may have a row for each row of c. With `positive`, β ≥ 0 is required as well.
+    `levels` may be a column, with one for each row of c. With `positive`, β ≥ 0 is required as well.
     """
     count, p = c.shape
-    size = max(16, min(_CACHE // (p * (p + 8)), 4096))
+    size = -(-count // -(-count // max(16, min(_CACHE // (p * (p + 8)), 4096))))  # equal chunks
     parts = []
     for start in range(0, count, size):
         rows = slice(start, start + size)
@@ -80,7 +80,11 @@ class _Path:
         self.signs, self.waiting = np.zeros(c.shape), self.weights.copy()
         self.noise = _NOISE * (self.ends if positive else np.abs(self.ends)).max(axis=1, initial=0)[:, None]
         self.t = np.full(count, np.inf)
-        self.terms, self.pivots, self.sweeps = np.empty((count, min(p, 32) + 8, p)), np.empty((count, min(p, 32) + 8)), 0
+        self.terms, self.pivots, self.sweeps = (
+            np.empty((count, min(2 * p, 128) + 2, p)),
+            np.empty((count, min(2 * p, 128) + 2)),
+            0,
+        )
 
     def next_knot(self) -> tuple[Array, Array]:
         """The variable that next reaches its bound, and the level at which it does."""
@@ -133,55 +137,40 @@ class _Path:
         self.terms[:, done], self.pivots[:, done], self.sweeps = column, inverse, done + 1
 
     def read(self, levels: Array | None, bounds: Array | None) -> tuple[Array, Array, Array]:
-        stops = bounds if levels is None else levels
-        assert stops is not None
-        last = stops.max(axis=-1) if levels is None else stops.min(axis=-1)
-        single = stops.shape[-1] == 1  # a row stands still once it has passed its stop, so no history is needed
-        segments, marks = [], []
+        """Follow the path, keeping only the segments on which a stop lies."""
+        stops = np.asarray(bounds if levels is None else -levels)  # these grow along the path
+        ordered, count = np.sort(stops), stops.shape[-1]
+        passed, which, kept = np.zeros(len(self.rows), np.intp), np.zeros((len(self.rows), count), np.intp), 0
+        segments = []
         for _ in range(100 * (self.ends.shape[1] + 10)):
             k, knot = self.next_knot()
+            reach = -knot
             if levels is None:
-                start, rate = self.norm()
-                mark, moving = knot * rate - start, (knot > 0) & (start - knot * rate < last)
-            else:
-                mark, moving = knot, knot > last
-            if not single or not moving.any():
-                scale = self.weights * np.abs(self.signs)
-                segments.append((self.ends * scale, self.slopes * scale, self.signs.copy()))
-                marks.append(np.where(moving, mark, -np.inf))
-            if not moving.any():
-                return _at_stops(segments, np.array(marks), levels, bounds)
+                norms = np.einsum("ij,ij->i", self.signs * self.weights, self.ends - knot[:, None] * self.slopes)
+                reach = np.where(knot > 0, norms, np.inf)
+            now = np.searchsorted(ordered, reach, "right") if count > 1 else (ordered[..., 0] <= reach).astype(np.intp)
+            if len(hit := np.flatnonzero(now > passed)):
+                signs = self.signs.take(hit, axis=0)
+                scale = self.weights.take(hit, axis=0) * (signs * signs)
+                segments.append((self.ends.take(hit, axis=0) * scale, self.slopes.take(hit, axis=0) * scale, signs))
+                which[hit, passed[hit]], passed[hit], kept = kept + np.arange(len(hit)), now[hit], kept + len(hit)
+            if not (moving := passed < count).any():
+                which = np.maximum.accumulate(which, axis=1)[:, np.argsort(np.argsort(stops))] if count > 1 else which
+                ends, slopes, signs = map(np.concatenate, zip(*segments, strict=True))
+                return _at_stops(ends, slopes, signs, which, levels, bounds)
             self.t = np.where(moving, knot, self.t)
             self.sweep(k, moving)
         raise np.linalg.LinAlgError("the columns are too nearly dependent for the solution path to be followed")
 
-    def norm(self) -> tuple[Array, Array]:
-        """‖β‖₁ is the first less t times the second."""
-        signed = self.signs * self.weights
-        return np.einsum("ij,ij->i", signed, self.ends), np.einsum("ij,ij->i", signed, self.slopes)
-
 
 def _at_stops(
-    segments: list[tuple[Array, Array, Array]], marks: Array, levels: Array | None, bounds: Array | None
+    ends: Array, slopes: Array, signs: Array, which: Array, levels: Array | None, bounds: Array | None
 ) -> tuple[Array, Array, Array]:
-    """Each row's marks fall from segment to segment: a stop lies in the first segment whose mark is not above it."""
-    stops = levels if bounds is None else -bounds
-    assert stops is not None
-    ends, slopes, signs = (np.concatenate(field) for field in zip(*segments, strict=True))
-    count = marks.shape[1]
-    chosen = np.zeros((count, stops.shape[-1]), np.intp)
-    if stops.ndim == 1 and len(stops) > 1:
-        order = np.argsort(stops)
-        passed = np.searchsorted(stops[order], marks) + np.arange(count) * (len(stops) + 1)
-        tally = np.bincount(passed.ravel(), minlength=count * (len(stops) + 1)).reshape(count, -1)
-        chosen[:, order] = len(marks) - tally.cumsum(axis=1)[:, :-1]
-    chosen = chosen * count + np.arange(count)[:, None]
-    if bounds is None:
-        t = np.broadcast_to(stops, chosen.shape)
-    else:
-        start, rate = (np.einsum("ij,ij->i", signs, field)[chosen] for field in (ends, slopes))
-        t = np.where(rate > 0, np.maximum((start - bounds) / rate, 0), 0)
-    coefficients = slopes.take(chosen, axis=0)
-    coefficients *= -t[..., None]
-    coefficients += ends.take(chosen, axis=0)
-    return coefficients, np.einsum("ij,ij->i", signs, signs)[chosen], t
+    """`which` gives the segment for each row and stop."""
+    if levels is None:
+        start, rate = (np.einsum("ij,ij->i", signs, field)[which] for field in (ends, slopes))
+        levels = np.where(rate > 0, np.maximum((start - bounds) / rate, 0), 0)
+    coefficients = slopes.take(which, axis=0)
+    coefficients *= np.repeat(-levels, ends.shape[1], axis=-1).reshape(*levels.shape, -1)
+    coefficients += ends.take(which, axis=0)
+    return coefficients, np.einsum("ij,ij->i", signs, signs).take(which), np.broadcast_to(levels, which.shape)

@@ -37,7 +37,9 @@ class L1Image(Image):
     """{Xβ : ‖β‖₁ ≤ bound}."""
 
     def _solve(self, z: Array) -> Array:
-        return homotopy.solve(Gram(self.design.gram), z @ self.design.R, bounds=np.array([self.bound])).coefficients[:, 0]
+        return homotopy.solve(Gram(self.design.gram), z @ self.design.R, bounds=np.array([self.bound])).coefficients[
+            :, 0
+        ]
 
 
 class L2Image(Image):
@@ -83,7 +85,10 @@ class ElasticNetImage(Image):
             ridge = nu * (1 - mix)
             found = homotopy.solve(Gram(data.gram, ridge), c[rows], levels=nu[:, None] * mix / 2).coefficients[:, 0]
             beta[rows], size, active = found, self._penalty(found), found != 0
-            low[rows], high[rows] = np.where(size > self.bound, nu, low[rows]), np.where(size > self.bound, high[rows], nu)
+            low[rows], high[rows] = (
+                np.where(size > self.bound, nu, low[rows]),
+                np.where(size > self.bound, high[rows], nu),
+            )
             half_gradient = (1 - mix) * found + mix / 2 * np.sign(found)
             system = data.gram * (active[:, None] & active[..., None]) + np.eye(data.p) * ridge[:, None, None]
             velocity = np.linalg.solve(system, half_gradient[..., None])[..., 0]

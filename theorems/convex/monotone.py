@@ -16,11 +16,16 @@ def pool(rows: Array, weights: Array | None = None) -> tuple[Array, Array]:
     n = rows.shape[1]
     centred = rows - rows[:, :1]
     # Each row is lifted clear of the one before, so that no block can span two rows.
-    stairs = centred / (np.abs(centred).sum(axis=1, keepdims=True) + 1e-300) + 3.0 * (np.arange(len(rows)) % _ROWS)[:, None]
+    stairs = (
+        centred / (np.abs(centred).sum(axis=1, keepdims=True) + 1e-300) + 3.0 * (np.arange(len(rows)) % _ROWS)[:, None]
+    )
     weight = np.broadcast_to(1.0 if weights is None else weights, rows.shape).ravel()
     flat, step = stairs.ravel(), _ROWS * n
     starts = np.concatenate(
-        [i + isotonic_regression(flat[i : i + step], weights=weight[i : i + step]).blocks[:-1] for i in range(0, len(flat), step)]
+        [
+            i + isotonic_regression(flat[i : i + step], weights=weight[i : i + step]).blocks[:-1]
+            for i in range(0, len(flat), step)
+        ]
     )
     means = np.add.reduceat(rows.ravel() * weight, starts) / np.add.reduceat(weight, starts)
     return np.repeat(means, np.diff(starts, append=len(flat))).reshape(rows.shape), np.bincount(starts // n)

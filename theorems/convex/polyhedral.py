@@ -69,7 +69,10 @@ class Polyhedron(ClosedSet):
             with np.errstate(all="ignore"):
                 self._member = self._least_distance(self._member[None], np.abs(self._offsets).max(keepdims=True))[0]
                 slack = 1e-7 * (np.abs(self._offsets).max() + 1e-3 * np.abs(self._member).max())
-                if not np.all(self._normals @ self._member - self._offsets <= slack) or not slack < 1e3 * np.abs(self._offsets).max():
+                if (
+                    not np.all(self._normals @ self._member - self._offsets <= slack)
+                    or not slack < 1e3 * np.abs(self._offsets).max()
+                ):
                     raise InputError("the polyhedron is empty")
 
     def nearest(self, rows: Array) -> Array:

@@ -71,7 +71,11 @@ class _Family:
         if kind == "covariance":
             return float(np.sum(M * self.covariance))
         noisy = M - np.eye(len(M)) if kind == "training" else M
-        spread = np.diag(noisy) ** 2 @ np.diag(self.covariance) if fit.matrix.ndim == 1 else np.sum(noisy @ self.covariance * noisy)
+        spread = (
+            np.diag(noisy) ** 2 @ np.diag(self.covariance)
+            if fit.matrix.ndim == 1
+            else np.sum(noisy @ self.covariance * noisy)
+        )
         return float(np.sum((M @ self.mean - self.mean) ** 2) + spread)
 
 
@@ -81,7 +85,9 @@ class Integrand:
     def __init__(self, y: Distribution, terms: Sequence[Term], closed_forms: bool) -> None:
         starts = np.cumsum([0, *(term.size for term in terms)])
         self.size, self.known = int(starts[-1]), np.zeros(starts[-1])
-        self.functions = [(slice(a, b), t) for a, b, t in zip(starts, starts[1:], terms, strict=False) if isinstance(t, OfFunction)]
+        self.functions = [
+            (slice(a, b), t) for a, b, t in zip(starts, starts[1:], terms, strict=False) if isinstance(t, OfFunction)
+        ]
         grouped: dict[Hashable, dict[int, OfFit]] = defaultdict(dict)
         for column, term in zip(starts, terms, strict=False):
             if isinstance(term, OfFit):
@@ -117,25 +123,32 @@ class Integrand:
     def uses_stein(self, family: _Family, stein: bool) -> bool:
         return stein and self.stein_holds and family.fits[0].has_divergence
 
-    def __call__(self, errors: Array, stein: bool = False) -> tuple[Array, Array]:
-        """The statistics, by column and row; and beside each a statistic of mean zero that varies with it."""
-        values, controls = np.zeros((2, self.size, len(errors)))
+    def __call__(self, errors: Array, stein: bool = False) -> tuple[Array, Array | None, Array]:
+        """The statistics, by column and row, and two controls of mean zero.
+
+        The first control is the covariance less Stein's estimate of it, if that is used. The second, which
+        all columns share, is the squared length of the errors less its mean.
+        """
+        values, controls = np.zeros((self.size, len(errors))), None
+        shared = np.einsum("ij,ij->i", errors, errors) - self.y.variances.sum()
         for where, function in self.functions:
             values[where] = function(self.y.mean + errors).T
-            controls[where] = np.einsum("ij,ij->i", errors, errors) - self.y.variances.sum()
         for family in self.families:
             e = errors if self.reduced or family.basis is None else errors @ family.basis
             by_stein = self.uses_stein(family, stein)
             fitted, divergences = type(family.fits[0]).together(family.fits, family.mean + e, by_stein)
             fitted -= np.tile(family.mean, (len(family.fits), 1))
             squares = np.einsum("ij,ij->i", e, e)
+            shared = squares - family.total
             statistics = {"covariance": (fitted @ e[..., None])[..., 0].T}
             if family.columns.keys() - statistics.keys():
                 statistics["prediction"] = np.einsum("ikj,ikj->ki", fitted, fitted)
                 statistics["training"] = statistics["prediction"] - 2 * statistics["covariance"] + squares
             for kind, (columns, fits) in family.columns.items():
-                values[columns], controls[columns] = statistics[kind][fits], squares - family.total
                 if by_stein and divergences is not None and kind == "covariance":
+                    controls = np.zeros(values.shape) if controls is None else controls
                     values[columns] = self.variance * divergences.T[fits]
                     controls[columns] = statistics[kind][fits] - values[columns]
-        return values, controls
+                else:
+                    values[columns] = statistics[kind][fits]
+        return values, controls, shared

@@ -18,6 +18,7 @@ from theorems.shards import choose_seed, runner
 from . import quadrature
 from .integrand import Integrand, OfFit, Term
 from .monte_carlo import FEWEST_DRAWS, Sampler
+from .screening import screen
 
 METHODS = ("closed form", "finite sum", "quadrature", "Stein", "covariance", "Monte Carlo")
 USUAL_TOLERANCE = 0.02
@@ -53,7 +54,9 @@ class Precision:
 class Expectations(Quantity):
     """Terms on one distribution, each times a scale. The tolerance is for the first `watched` entries."""
 
-    def __init__(self, y: Distribution, terms: Sequence[Term], scales: Array, precision: Precision, watched: int = 0) -> None:
+    def __init__(
+        self, y: Distribution, terms: Sequence[Term], scales: Array, precision: Precision, watched: int = 0
+    ) -> None:
         for term in terms:
             if isinstance(term, OfFit) and term.fit.n not in (None, y.n):
                 raise InputError(f"{term.fit} is for {term.fit.n} observations, but y has {y.n}")
@@ -93,8 +96,14 @@ def _method(integrand: Integrand, asked: str | None) -> str:
     valid = {
         "closed form": not fits and not integrand.functions,
         "finite sum": not random,
-        "quadrature": isinstance(y, Transformed) and random and y.dimension <= quadrature.MOST_DIMENSIONS and y.variate.reach > 0,
-        "Stein": random and integrand.stein_holds and not integrand.functions and (all if asked else any)([fit.has_divergence for fit in fits] or [False]),
+        "quadrature": isinstance(y, Transformed)
+        and random
+        and y.dimension <= quadrature.MOST_DIMENSIONS
+        and y.variate.reach > 0,
+        "Stein": random
+        and integrand.stein_holds
+        and not integrand.functions
+        and (all if asked else any)([fit.has_divergence for fit in fits] or [False]),
         "covariance": random and bool(fits),
         "Monte Carlo": random,
     }
@@ -111,13 +120,19 @@ def _method(integrand: Integrand, asked: str | None) -> str:
 
 def _mix(weights: Array, columns: Array) -> Array:
     """`weights` is a matrix, or its diagonal."""
-    return weights @ columns if weights.ndim == 2 else (weights * columns.T).T
+    return weights @ columns if weights.ndim == 2 else columns * weights.reshape(-1, *[1] * (columns.ndim - 1))
 
 
-def _statistics(integrand: Integrand, weights: Array, stein: bool, variates: Array) -> tuple[Array, Array]:
+def _statistics(integrand: Integrand, weights: Array, stein: bool, variates: Array) -> Array:
     assert isinstance(integrand.y, Transformed)
-    values, controls = integrand(integrand.y.errors(variates), stein)
-    return _mix(weights, values), _mix(weights, controls)
+    values, controls, shared = integrand(integrand.y.errors(variates), stein)
+    result = np.empty((len(weights), 3, len(variates)))
+    result[:, 0], result[:, 1], result[:, 2] = (
+        _mix(weights, values),
+        0 if controls is None else _mix(weights, controls),
+        shared,
+    )
+    return result
 
 
 def _measure(
@@ -129,7 +144,9 @@ def _measure(
     if method == "closed form":
         return Interval(known, np.zeros_like(known))
     if method == "finite sum":
-        errors, chances = (y.points - y.mean, y.weights) if isinstance(y, Discrete) else (np.zeros((1, y.n)), np.ones(1))
+        errors, chances = (
+            (y.points - y.mean, y.weights) if isinstance(y, Discrete) else (np.zeros((1, y.n)), np.ones(1))
+        )
         total = sum(integrand(errors[i : i + step])[0] @ chances[i : i + step] for i in range(0, len(errors), step))
         return Interval(known + _mix(weights, total), np.zeros_like(known), method, len(errors))
 
@@ -144,13 +161,12 @@ def _measure(
     def goal(usual: Array) -> Array:
         return ignored + (usual if precision.tolerance is None else precision.tolerance)
 
+    def values(variates: Array) -> Array:
+        return np.hstack([statistics(variates[i : i + step])[:, 0] for i in range(0, len(variates), step)])
+
+    if rough:
+        return screen(lambda z: values(z) + known[:, None], y, method, unit, np.random.default_rng(precision.seed))
     if method == "quadrature":
-
-        def values(variates: Array) -> Array:
-            return np.hstack([statistics(variates[i : i + step])[0] for i in range(0, len(variates), step)])
-
-        if rough:
-            return Interval(known + quadrature.rough(values, y.variate, y.dimension, np.random.default_rng(precision.seed)), np.full(len(known), np.inf), method)
         share = (1e-10, 1e-4 if len(terms) == 1 else 1e-3)[y.dimension - 1]
         if precision.max_draws is None:
             most //= 8
@@ -160,18 +176,27 @@ def _measure(
         wanted = goal(USUAL_TOLERANCE * np.where(unit > 0, unit, np.abs(value) + 1))
     else:
         counts = not integrand.functions and all(integrand.uses_stein(f, method == "Stein") for f in integrand.families)
-        counts &= all(isinstance(term, OfFit) and term.kind == "covariance" for term in terms[: watched if weights.ndim == 1 else None])
+        counts &= all(
+            isinstance(term, OfFit) and term.kind == "covariance"
+            for term in terms[: watched if weights.ndim == 1 else None]
+        )
         # A fit that jumps by 3σ at 3σ adds 9 to one draw of the covariance; a count moves by 1.
-        sampler = Sampler(statistics, y.variate, y.dimension, step, unit * (1 if counts else 9), not (counts or rough))
+        sampler = Sampler(statistics, y.variate, y.dimension, step, most, unit * (1 if counts else 9), not counts)
         wanted = ignored
 
         def usual(value: Array, sd: Array) -> Array:
             nonlocal wanted
-            wanted = goal(np.where(unit > 0, np.maximum(USUAL_TOLERANCE * unit, 1e-3 * np.abs(value)), USUAL_TOLERANCE * sd / 2 + 1e-4 * np.abs(value) + 1e-4 * (sd == 0)))
+            wanted = goal(
+                np.where(
+                    unit > 0,
+                    np.maximum(USUAL_TOLERANCE * unit, 1e-3 * np.abs(value)),
+                    USUAL_TOLERANCE * sd / 2 + 1e-4 * np.abs(value) + 1e-4 * (sd == 0),
+                )
+            )
             return wanted
 
         with runner(precision.workers, precision.executor) as pool, progress("averaging") as report:
-            value, error, draws = sampler.average(usual, precision.alpha, most, choose_seed(precision.seed), pool, report)
+            value, error, draws = sampler.average(usual, precision.alpha, choose_seed(precision.seed), pool, report)
         if method == "Stein" and not all(fit.has_divergence for fit in integrand.fits):
             method = "Stein, covariance"
 

@@ -106,7 +106,9 @@ def df_profile(
     The options are those of `optimism`. Each interval holds at `confidence` by itself.
     """
     precision = Precision.asked(tolerance, confidence, max_draws, seed, method, whole(workers, "workers", 1), executor)
-    values = [value.item() if isinstance(value, np.generic) else value for value in itertools.islice(values, _MOST_VALUES + 1)]
+    values = [
+        value.item() if isinstance(value, np.generic) else value for value in itertools.islice(values, _MOST_VALUES + 1)
+    ]
     if not 0 < len(values) <= _MOST_VALUES:
         raise InputError(f"a profile takes from 1 to {_MOST_VALUES} values")
     variance, count, seed = common_variance(distribution(y)), len(values), choose_seed(seed)

@@ -17,23 +17,15 @@ MOST_DIMENSIONS = 2
 _NODES = -np.cos(np.arange(9) * np.pi / 8)
 _TO_COEFFICIENTS = np.linalg.inv(chebyshev.chebvander(_NODES, 8))
 _WEIGHTS = np.array([0 if k % 2 else 2 / (1 - k * k) for k in range(9)]) @ _TO_COEFFICIENTS
-_LATTICES = np.arange(256)[:, None] / 256, np.arange(987)[:, None] * [1, 610] / 987  # the second is Fibonacci's
 
 Statistics = Callable[[Array], Array]  # rows of variates → a row for each output
 
 
-def _stretch(u: Array, variate: Variate) -> tuple[Array, Array]:
+def stretch(u: Array, variate: Variate) -> tuple[Array, Array]:
     """From the cube [−1, 1]ᵈ to variates, with most room near zero; and the density on the cube."""
     span = np.arcsinh(variate.reach)
     z = np.sinh(span * u * (1 - 2**-50))
     return z, np.prod(variate.density(z) * span * np.cosh(span * u), axis=-1)
-
-
-def rough(statistics: Statistics, variate: Variate, dimension: int, rng: np.random.Generator) -> Array:
-    """A quick value from a randomly shifted lattice. It has no error bound, but is smooth in a claim's parameters."""
-    z, weights = _stretch(2 * ((_LATTICES[dimension - 1] + rng.random(dimension)) % 1) - 1, variate)
-    kept = weights > 1e-8 * weights.max()
-    return statistics(z[kept]) @ weights[kept] / weights[kept].sum()
 
 
 def integrate(
@@ -44,7 +36,7 @@ def integrate(
     corners = np.array(list(itertools.product((-0.5, 0.5), repeat=dimension)))
 
     def rule(centres: Array, radii: Array) -> tuple[Array, Array]:
-        z, density = _stretch((centres[:, None] + radii[:, None, None] * nodes).reshape(-1, dimension), variate)
+        z, density = stretch((centres[:, None] + radii[:, None, None] * nodes).reshape(-1, dimension), variate)
         f = (statistics(z) * density).reshape(-1, len(centres), *[len(_NODES)] * dimension)
         if dimension == 1:
             value, error = f @ _WEIGHTS, np.abs(f @ _TO_COEFFICIENTS[-3:].T).sum(axis=-1)

@@ -5,11 +5,11 @@ Penalties are as the paper writes them, ‖y − Xβ‖² + penalty, with no ½ 
 
 from .base import Fit, Regression
 from .constrained import constrained_elastic_net, constrained_ridge, projection
-from .isotonic import isotonic, isotonic_partition
-from .lasso import constrained_lasso, elastic_net, lasso, penalty_grid, relaxed_lasso
+from .krylov import partial_least_squares
+from .l1_path import constrained_lasso, elastic_net, lasso, penalty_grid, relaxed_lasso
 from .linear import least_squares, principal_components, ridge, smoother
 from .nesting import nested_strictly, nested_widely
-from .partial_least_squares import partial_least_squares
+from .ordered import isotonic, isotonic_partition
 from .selection import best_subset, forward_stepwise
 from .splines import smoothing_spline
 from .thresholding import hard_threshold, soft_threshold

@@ -65,7 +65,9 @@ class _ForwardStepwise(_Selection):
             support[rows, best] |= new[rows, best]
             direction = self.columns[best]
             for _ in range(2):  # twice is enough for orthogonality to rounding
-                direction = direction - np.einsum("ikr,ik->ir", directions, np.einsum("ikr,ir->ik", directions, direction))
+                direction = direction - np.einsum(
+                    "ikr,ik->ir", directions, np.einsum("ikr,ir->ik", directions, direction)
+                )
             direction *= (new[rows, best] / (lengths(direction) + 1e-300))[:, None]
             residual -= direction * np.sum(direction * residual, axis=1, keepdims=True)
             unexplained -= (direction @ self.columns.T) ** 2

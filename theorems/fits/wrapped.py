@@ -21,7 +21,9 @@ class Function(Fit):
     def apply(self, z: Array) -> Array:
         fitted = np.array([self.function(row) for row in z.copy()])
         if fitted.shape != z.shape and fitted.shape != (*z.shape, 1) and (z.shape[1] > 1 or fitted.ndim > 1):
-            raise InputError(f"the fit {self} must return {z.shape[1]} fitted values, but gave shape {fitted.shape[1:]}")
+            raise InputError(
+                f"the fit {self} must return {z.shape[1]} fitted values, but gave shape {fitted.shape[1:]}"
+            )
         return floats(fitted, f"the result of the fit {self}").reshape(z.shape)
 
 

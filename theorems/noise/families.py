@@ -65,7 +65,9 @@ def laplace(mean: Any, *, sd: Any = None, variance: Any = None) -> Distribution:
 def student_t(mean: Any, df: float, *, sd: Any = None, variance: Any = None) -> Distribution:
     """Independent Student's t errors with `df` degrees of freedom, scaled to have this sd."""
     if positive(df, "df") < _LEAST_T_DF:
-        raise InputError(f"df must be at least {_LEAST_T_DF}: the variance is infinite at 2, and out of reach just above")
+        raise InputError(
+            f"df must be at least {_LEAST_T_DF}: the variance is infinite at 2, and out of reach just above"
+        )
     return _independent(f"Student's t({df:g})", variates.StudentT(float(df)), mean, sd=sd, variance=variance)
 
 
@@ -99,7 +101,10 @@ def from_data(X: Any, y: Any, *, sd: float | None = None, intercept: bool = Fals
     if sd is None:
         if spare < 1 or data.p >= data.n:
             raise InputError(f"with p = {data.p} columns and n = {data.n} rows the noise cannot be estimated; give sd=")
-        sd, source = np.linalg.norm(response - mean) / np.sqrt(spare), f"from the residuals, on {spare} degrees of freedom"
+        sd, source = (
+            np.linalg.norm(response - mean) / np.sqrt(spare),
+            f"from the residuals, on {spare} degrees of freedom",
+        )
         if sd <= 1e-14 * np.abs(response).max():
             raise InputError("y lies in the span of X, so the residuals say nothing of the noise; give sd=")
     result = normal(mean, sd=positive(sd, "sd"))

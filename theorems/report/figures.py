@@ -19,7 +19,10 @@ from .plots import BLUE, ORANGE, RED, band
 def figure_1() -> Figure:
     figure = Figure((9, 3.4), layout="constrained")
     X, y = settings.lasso_design(), settings.lasso_response(sd=0.02)
-    panels = [(fits.lasso, np.linspace(0.02, 2.4, 120), "penalty λ"), (fits.constrained_lasso, np.linspace(0.02, 2.3, 115), "bound on ‖β‖₁")]
+    panels = [
+        (fits.lasso, np.linspace(0.02, 2.4, 120), "penalty λ"),
+        (fits.constrained_lasso, np.linspace(0.02, 2.3, 115), "bound on ‖β‖₁"),
+    ]
     for axes, (fit, values, label) in zip(figure.subplots(1, 2, sharey=True), panels, strict=True):
         profile = partial(df_profile, partial(fit, X), values, y, seed=0)
         stein = profile(method="Stein")
@@ -52,14 +55,24 @@ def _draw(axes: Any, example: Example, title: str, window: tuple[float, float, f
         assert fit.model_set is not None
         if not isinstance(fit.model_set, FiniteSet):
             distance = np.linalg.norm(fit(grid.reshape(-1, 2)).reshape(grid.shape) - grid, axis=-1)
-            axes.contourf(*grid.T.swapaxes(1, 2), distance, [-1, (window[1] - window[0]) / 250], colors=color, alpha=0.3)
+            axes.contourf(
+                *grid.T.swapaxes(1, 2), distance, [-1, (window[1] - window[0]) / 250], colors=color, alpha=0.3
+            )
         fitted = fit(responses)
         axes.plot(*np.stack([responses, fitted]).transpose(2, 0, 1), color=color, linewidth=0.5, alpha=0.6)
         axes.plot(*fitted.T, ".", color=color, label=f"{name}: ω = {optimism(fit, example.y).value:.3g}")
     axes.plot(*responses.T, ".", color="0.2", label="y")
     axes.axis(window)
     axes.set(title=title, aspect="equal")
-    axes.legend(frameon=False, fontsize=8, loc="upper center", bbox_to_anchor=(0.5, -0.08), ncols=3, handletextpad=0, columnspacing=0.5)
+    axes.legend(
+        frameon=False,
+        fontsize=8,
+        loc="upper center",
+        bbox_to_anchor=(0.5, -0.08),
+        ncols=3,
+        handletextpad=0,
+        columnspacing=0.5,
+    )
 
 
 def drawings() -> Figure:
@@ -74,6 +87,9 @@ def drawings() -> Figure:
 def all_figures() -> list[tuple[str, Figure]]:
     return [
         ("Figure 1. The lasso of Example 4.1 with sd 0.02, penalized and constrained, with 95% bands.", figure_1()),
-        ("Figure 2. Constrained ridge in Example 4.2. The bands, quadrature's error, are thinner than the lines.", figure_2()),
+        (
+            "Figure 2. Constrained ridge in Example 4.2. The bands, quadrature's error, are thinner than the lines.",
+            figure_2(),
+        ),
         ("In each example the fit on the smaller set S follows y more than the fit on L does.", drawings()),
     ]

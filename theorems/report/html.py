@@ -67,7 +67,10 @@ class Card:
         if sum(counts) < 2:
             return []
         labels = ["ties and violations", *(f"up to 1e{power}" for power in range(2 - len(counts), 1))]
-        return [(label, n, round(0.5 + 35 * math.log1p(n) / math.log1p(max(counts)), 1)) for label, n in zip(labels, counts, strict=True)]
+        return [
+            (label, n, round(0.5 + 35 * math.log1p(n) / math.log1p(max(counts)), 1))
+            for label, n in zip(labels, counts, strict=True)
+        ]
 
     @property
     def copies(self) -> list[tuple[str, str]]:
@@ -96,7 +99,9 @@ def _latex(shown: Shown) -> str:
 def _summary(results: Sequence[Result]) -> str:
     counts = Counter(result.verdict for result in results)
     proofs = sum(result.evidence == "proof" for result in results)
-    verdicts = [f"{count} {verdict}" + f" ({proofs} with proof)" * (verdict == "refuted") for verdict, count in counts.items()]
+    verdicts = [
+        f"{count} {verdict}" + f" ({proofs} with proof)" * (verdict == "refuted") for verdict, count in counts.items()
+    ]
     surprises = sum(not (result.as_expected or result.claim.dropped) for result in results)
     outcome = f"{surprises} not as expected." if surprises else "All as expected."
     return f"{len(results)} claim{'s' * (len(results) != 1)}: {', '.join(verdicts)}. {outcome}"
@@ -114,7 +119,9 @@ def page(results: Sequence[Result], of_catalogue: bool = False) -> str:
         names = {title: {claim.name for claim in claims} for title, claims in catalog.SECTIONS.items()}
         context = {
             "title": "When does more regularization imply fewer degrees of freedom?",
-            "sections": {title: [card for card in cards if card.result.claim.name in own] for title, own in names.items()},
+            "sections": {
+                title: [card for card in cards if card.result.claim.name in own] for title, own in names.items()
+            },
             "figures": [(caption, data_url(figure)) for caption, figure in all_figures()],
             "errata": catalog.ERRATA,
         }

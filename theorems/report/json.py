@@ -24,7 +24,9 @@ def _entry(result: Result) -> dict[str, Any]:
         "statement": result.claim.statement,
         "source": result.claim.source,
         "witness_sizes": public(result.witness_sizes),
-        "violation": None if violation is None else {"left": violation.left, "relation": violation.symbol, "right": violation.right},
+        "violation": None
+        if violation is None
+        else {"left": violation.left, "relation": violation.symbol, "right": violation.right},
         "saved": result.saved and str(result.saved),
         "repeat": command(result) or call(result),
     }

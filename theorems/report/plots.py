@@ -41,7 +41,14 @@ def profile_figure(profile: "Profile") -> Figure:
     runs = np.flatnonzero(np.diff(np.pad(profile.is_useless[order], 1))).reshape(-1, 2)
     for axes in (top, bottom):
         for i, (start, stop) in enumerate(runs):
-            axes.axvspan(edges[start], edges[stop], color=RED, alpha=0.12, linewidth=0, label="of no use" if axes is top and not i else None)
+            axes.axvspan(
+                edges[start],
+                edges[stop],
+                color=RED,
+                alpha=0.12,
+                linewidth=0,
+                label="of no use" if axes is top and not i else None,
+            )
         axes.legend(frameon=False)
     top.set_ylabel("degrees of freedom")
     bottom.set(xlabel="value", ylabel="mean squared error")

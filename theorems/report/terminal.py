@@ -30,9 +30,16 @@ class Printer:
 
     def result(self, result: Result, in_full: bool = False) -> None:
         if result.as_expected:
-            self._heading("✓", "green", result.name, headline(result) + ", as expected" * (result.expected == "refuted"))
+            self._heading(
+                "✓", "green", result.name, headline(result) + ", as expected" * (result.expected == "refuted")
+            )
         else:
-            self._heading("✗", "red", result.name, headline(result) + ", but expected to be refuted" * (result.expected == "refuted"))
+            self._heading(
+                "✗",
+                "red",
+                result.name,
+                headline(result) + ", but expected to be refuted" * (result.expected == "refuted"),
+            )
         if in_full or not (self.brief and result.as_expected):
             self.console.print(body_text(result), end="\n\n")
 
@@ -45,9 +52,13 @@ class Printer:
         console(stderr=True).print(Text.assemble(("✗ ", "red"), (result.name, "bold"), ": ", result.reason))
 
     def summary(self, results: Sequence[Result], unchecked: int, interrupted: bool) -> None:
-        verdicts = ", ".join(f"{count} {verdict}" for verdict, count in Counter(result.verdict for result in results).items())
+        verdicts = ", ".join(
+            f"{count} {verdict}" for verdict, count in Counter(result.verdict for result in results).items()
+        )
         surprises = sum(not result.as_expected for result in results)
         outcome = f"{surprises} not as expected" if surprises else "all as expected"
         if interrupted:
             outcome = f"interrupted, with {unchecked} more not checked"
-        self.console.print(f"{len(results)} claim{'s' * (len(results) != 1)}: {verdicts or 'none finished'}; {outcome}", style="bold")
+        self.console.print(
+            f"{len(results)} claim{'s' * (len(results) != 1)}: {verdicts or 'none finished'}; {outcome}", style="bold"
+        )

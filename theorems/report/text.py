@@ -47,7 +47,10 @@ def cells(value: Any, exact: Any = None) -> list[list[str]] | None:
     if not isinstance(value, np.ndarray) or value.ndim not in (1, 2) or not value.size:
         return None
     exact = exact if isinstance(exact, np.ndarray) else np.full(value.shape, None)
-    return [[number(x, q) for x, q in zip(*row, strict=True)] for row in zip(np.atleast_2d(value), np.atleast_2d(exact), strict=True)]
+    return [
+        [number(x, q) for x, q in zip(*row, strict=True)]
+        for row in zip(np.atleast_2d(value), np.atleast_2d(exact), strict=True)
+    ]
 
 
 def number(value: Any, exact: Any = None) -> str:
@@ -93,8 +96,11 @@ def command(result: Result) -> str | None:
         return f"theorems recheck {shlex.quote(str(result.saved))}"
     if not claim.is_importable or len(claim.dropped) > 1:
         return None
-    options = "".join(f" --{name} {value:.12g}" for name, value in result.budget.items()) + " --premises" * len(claim.dropped)
-    return f"theorems check {shlex.quote(claim.name if file is None else f'{file}::{claim.name}')} --seed {result.seed}{options}"
+    options = "".join(f" --{name} {value:.12g}" for name, value in result.budget.items()) + " --premises" * len(
+        claim.dropped
+    )
+    target = claim.name if file is None else f"{file}::{claim.name}"
+    return f"theorems check {shlex.quote(target)} --seed {result.seed}{options}"
 
 
 def call(result: Result) -> str:
@@ -102,14 +108,20 @@ def call(result: Result) -> str:
     if result.verdict == "refuted" and (result.replayed or result.claim.domain.strategies):
         if result.saved:
             return f"recheck({result.name}, {str(result.saved)!r})"
-        return f"{result.name}({', '.join(f'{name}={literal(value)}' for name, value in (result.witness or {}).items())})"
-    return f"check({result.name}, seed={result.seed}{''.join(f', {name}={value!r}' for name, value in result.budget.items())})"
+        return (
+            f"{result.name}({', '.join(f'{name}={literal(value)}' for name, value in (result.witness or {}).items())})"
+        )
+    options = "".join(f", {name}={value!r}" for name, value in result.budget.items())
+    return f"check({result.name}, seed={result.seed}{options})"
 
 
 def search_facts(result: Result) -> list[tuple[str, str]]:
     if result.replayed:
         return [("search", "none: a saved witness was judged again")]
-    spans = [f"{name} = {low}" if low == high else f"{name} from {low} to {high}" for name, (low, high) in result.sizes.items()]
+    spans = [
+        f"{name} = {low}" if low == high else f"{name} from {low} to {high}"
+        for name, (low, high) in result.sizes.items()
+    ]
     counts = [f"{result.tried:,} tried", *spans]
     counts += [f"{count:,} outside {premise!r}" for premise, count in result.rejected.items()]
     counts += [f"{result.undefined:,} undefined"] * bool(result.undefined)
@@ -128,7 +140,11 @@ def facts(result: Result) -> list[tuple[str, str]]:
     lines = [("source", result.claim.source)] * bool(result.claim.source)
     if result.verdict == "refuted":
         assert result.violation is not None
-        lines += [(f"{name} =", str(size)) for name, size in result.witness_sizes.items() if name in result.claim.conclusion.takes]
+        lines += [
+            (f"{name} =", str(size))
+            for name, size in result.witness_sizes.items()
+            if name in result.claim.conclusion.takes
+        ]
         exact = result.exact_witness or {}
         lines += [(f"{name} =", block(value, exact.get(name))) for name, value in (result.witness or {}).items()]
         lines += sides(result.violation)
@@ -148,7 +164,9 @@ def body_text(result: Result) -> str:
     labelled = facts(result)
     width = max(len(label) for label, _ in labelled)
     lines = [f"  {result.claim.statement}"] * bool(result.claim.statement)
-    return "\n".join(lines + [f"  {label:>{width}} " + text.replace("\n", "\n" + " " * (width + 3)) for label, text in labelled])
+    return "\n".join(
+        lines + [f"  {label:>{width}} " + text.replace("\n", "\n" + " " * (width + 3)) for label, text in labelled]
+    )
 
 
 def result_text(result: Result) -> str:
@@ -160,13 +178,25 @@ def profile_rows(profile: "Profile") -> list[list[str]]:
     rows = [["value", "df", "training error", "prediction error", ""]]
     for i, (value, estimate, error) in enumerate(zip(profile.values, df.value, df.high - df.value, strict=True)):
         shown = f"{estimate:.3f} ± {error:.3f}" if error > 5e-4 else with_error(estimate, 0 if error < 1e-9 else error)
-        rows.append([_label(value), shown, f"{training[i]:.6g}", f"{prediction[i]:.6g}", "of no use" * bool(profile.is_useless[i])])
+        rows.append(
+            [
+                _label(value),
+                shown,
+                f"{training[i]:.6g}",
+                f"{prediction[i]:.6g}",
+                "of no use" * bool(profile.is_useless[i]),
+            ]
+        )
     return rows
 
 
 def profile_notes(profile: "Profile") -> list[str]:
     spans = [_label(low) if low == high else f"{_label(low)} to {_label(high)}" for low, high in profile.useless_ranges]
-    notes = [f"Of no use (more training error and more df than another value): {'; '.join(spans)}." if spans else "No reversal was found."]
+    notes = [
+        f"Of no use (more training error and more df than another value): {'; '.join(spans)}."
+        if spans
+        else "No reversal was found."
+    ]
     draws = f", {profile.df.draws:,} draws, seed {profile.seed}" * bool(profile.df.draws)
     return [*notes, f"Method: {profile.df.method}{draws}{f'; {profile.df.shortfall}' * (not profile.df.converged)}."]
 

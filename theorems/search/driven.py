@@ -37,7 +37,9 @@ def drive(claim: Claim, quota: int, rng: np.random.Generator, alpha: float, dead
         evaluator = Evaluator(claim, sizes, given, obstacle if mixed else "Hypothesis draws the cases")
         obstacle = evaluator.obstacle
         count = max(1, quota // examples // (30 if obstacle else 1)) if mixed else 1
-        tally = Explorer(np.random.default_rng(salt), alpha / _MOST_EXAMPLES).explore([evaluator], count, climbing=mixed)
+        tally = Explorer(np.random.default_rng(salt), alpha / _MOST_EXAMPLES).explore(
+            [evaluator], count, climbing=mixed
+        )
         if total.found is None:
             total.absorb(tally)
         if tally.found is not None:

@@ -11,9 +11,9 @@ import numpy as np
 from theorems.arithmetic import Batch, Diverged, NotHermitian, Undefined, Unsupported, unswallowed
 from theorems.claims import Claim, Relation
 from theorems.claims.cases import Case
-from theorems.claims.estimate import Effort
+from theorems.claims.estimate import Effort, Interval
 from theorems.claims.judge import ROUGH_DRAWS, Ruling
-from theorems.claims.relations import TIE, NotReal, show
+from theorems.claims.relations import TIE, NotReal, columns, show
 from theorems.claims.sampling import KINDS, sample
 from theorems.claims.space import Sizes
 from theorems.claims.statement import ASSUME, NONEMPTY, Rejected, is_undefined
@@ -85,8 +85,10 @@ class Evaluator:
     def scores_of(self, ruling: Ruling) -> Scores:
         """Of a case that went straight to the judge."""
         if ruling.status in ("outside", "undefined"):
-            return Scores.blank(1, UNDEFINED if ruling.status == "undefined" else premise_names(self.claim).index(ruling.reason))
-        margin = np.array([min(self._roughly(relation).margins().min() for relation in ruling.relations)])
+            return Scores.blank(
+                1, UNDEFINED if ruling.status == "undefined" else premise_names(self.claim).index(ruling.reason)
+            )
+        margin = np.array([min(self._margins(relation)[0].min() for relation in ruling.relations)])
         return Scores(np.array([VALID]), margin, margin)
 
     def _calibrate(self) -> str:
@@ -133,7 +135,9 @@ class Evaluator:
             return Scores.blank(count, UNDEFINED)
         except (Unsupported, Exception) as error:  # the loop will raise it again if it is the user's
             if self._strict:
-                raise Unsupported(str(error) if isinstance(error, Unsupported) else f"{type(error).__name__}: {error}") from None
+                raise Unsupported(
+                    str(error) if isinstance(error, Unsupported) else f"{type(error).__name__}: {error}"
+                ) from None
             return self._loop(parameters, soft)
         scores = Scores.blank(count, SKIPPED)
         for label in np.unique(labels):
@@ -161,7 +165,8 @@ class Evaluator:
         values = Case(self.sizes, parameters, self.given).plain(claim.domain)
         try:
             for index, premise in enumerate(claim.premises.values()):
-                for relation in map(self._roughly, premise(values)):
+                for relation in premise(values):
+                    relation = self._screen(relation)[0] if relation.is_estimated else relation
                     if (met := relation.holds()).all():
                         continue
                     scores.status[(scores.status == VALID) & ~met] = index
@@ -174,29 +179,47 @@ class Evaluator:
                 if not soft and not valid.all() and (not self.straight or valid.mean() < 0.25):
                     raise _PremiseSplit(valid)
             conclude = claim.conclusion if count > 1 else claim.conclusion.on_floats
-            relations = [self._roughly(relation) for relation in conclude(values)]
+            parts = [self._margins(relation) for relation in conclude(values)]
         except Rejected as rejection:
             scores.status[scores.status == VALID] = premise_names(claim).index(rejection.args[0])
             return scores
 
-        parts = [self.margins(relation) for relation in relations]
-        margins = parts[0] if len(parts) == 1 else np.concatenate([np.broadcast_to(p, (len(p), count)) for p in parts])
-        margin = objective = np.broadcast_to(margins.min(axis=0), count)
-        if len(margins) > 1:  # an entry that is always a tie must not hide the slope of the others
-            objective = np.where(np.abs(margins) <= TIE, np.inf, margins).min(axis=0)
+        margins, slopes = (
+            parts[0]
+            if len(parts) == 1
+            else (np.vstack([np.broadcast_to(p, (len(p), count)) for p in side]) for side in zip(*parts, strict=True))
+        )
+        margin, objective = np.broadcast_to(margins.min(axis=0), count), slopes[0]
+        if len(slopes) > 1:  # an entry that is always a tie must not hide the slope of the others
+            objective = np.where(np.abs(slopes) <= TIE, np.inf, slopes).min(axis=0)
             objective = np.where(objective == np.inf, margin, objective)
         scores.status[(scores.status == VALID) & np.isnan(margin)] = UNDEFINED
         valid = scores.status == VALID
         objective = objective + _PENALTY * shortfall
-        scores.margin, scores.objective = np.where(valid, margin, np.nan), np.where((valid | soft) & (objective == objective), objective, np.inf)
+        scores.margin, scores.objective = (
+            np.where(valid, margin, np.nan),
+            np.where((valid | soft) & (objective == objective), objective, np.inf),
+        )
         return scores
 
-    def _roughly(self, relation: Relation) -> Relation:
+    def _screen(self, relation: Relation) -> tuple[Relation, Interval]:
         """Expectations are screened on the same few draws for every case, so that a climb sees no noise."""
-        if not relation.is_estimated:
-            return relation
         self.estimated = True
-        return relation.measured(Effort(ROUGH_DRAWS, 0.5, np.random.default_rng(self.draws_seed)))[0]
+        return relation.measured(Effort(ROUGH_DRAWS, 0.5, np.random.default_rng(self.draws_seed)))
+
+    def _margins(self, relation: Relation) -> tuple[Array, Array]:
+        """A relation's margins, and what to climb on in their place."""
+        if not relation.is_estimated:
+            return (margins := self.margins(relation)), margins
+        sides, gap = self._screen(relation)
+        margins = self.margins(sides)
+        if self.margins is not Relation.margins or not np.any(gap.error):
+            return margins, margins
+        # The share of the differences between draws that does not cancel. Unlike the margin it is 1 where the
+        # sides agree on every draw, so it leads away from ties, and towards what the judge can confirm.
+        signed = -np.abs(gap.value) if relation.symbol == "=" else gap.value
+        clarity = columns((signed + gap.error) / (np.maximum(gap.spread, np.abs(signed)) + gap.error + 1e-300))
+        return np.where(clarity < 0, margins, np.maximum(margins, 0)), clarity
 
 
 class _PremiseSplit(Diverged):

@@ -49,8 +49,13 @@ class Explorer:
                 if count := (sampled + i) // len(evaluators):
                     pools.append((evaluator, *self._sample(evaluator, count, None, climbing)))
             if climbing:
-                promise = [np.min(objectives, initial=np.inf, where=objectives > _NEAR_TIE) for _, _, objectives, _ in pools]
-                self._exploit(*pools[int(np.argmin(promise)) if self.rng.random() < 0.5 else self.rng.integers(len(pools))], goal)
+                pools = [pool for pool in pools if _has_slope(pool[2])] or pools
+                promise = [
+                    np.min(objectives, initial=np.inf, where=objectives > _NEAR_TIE) for _, _, objectives, _ in pools
+                ]
+                self._exploit(
+                    *pools[int(np.argmin(promise)) if self.rng.random() < 0.5 else self.rng.integers(len(pools))], goal
+                )
         return self.tally
 
     def _exploit(self, evaluator: Evaluator, parameters: Array, objectives: Array, weights: Array, goal: int) -> None:
@@ -60,14 +65,16 @@ class Explorer:
         chart, climbs = climb.Chart(evaluator.layout), climbs_at_once(evaluator.layout.size, bool(evaluator.obstacle))
         starts = choose_starts(parameters, np.where(objectives > _NEAR_TIE, objectives, np.inf), self.rng)
         cost = climb.cost(len(chart.movable), climbs)
-        if len(chart.movable) and starts.shape[1] and np.ptp(objectives[np.isfinite(objectives)]) > 1e-6:
+        if len(chart.movable) and starts.shape[1] and _has_slope(objectives):
             steps = climb.climb(lambda x: self.score(evaluator, x, True), chart, starts, climbs, self.rng, _hopeless)
             while self.tally.tried + cost <= goal:
                 next(steps)
         while self.tally.tried < goal:
             self._sample(evaluator, min(goal - self.tally.tried, 2**21 // (evaluator.layout.size + 64)), weights, False)
 
-    def _sample(self, evaluator: Evaluator, count: int, weights: Array | None, soft: bool) -> tuple[Array, Array, Array]:
+    def _sample(
+        self, evaluator: Evaluator, count: int, weights: Array | None, soft: bool
+    ) -> tuple[Array, Array, Array]:
         """The parameters, their objectives, and weights that favour the kinds of sample that did best."""
         counts = spread_evenly(count, self.rng, weights)
         parameters = sample(evaluator.layout, self.rng, counts)
@@ -94,14 +101,17 @@ class Explorer:
         if not len(suspects):
             return
         if evaluator.estimated:
-            chosen = suspects[np.argsort(margins[suspects])[:2]]
-            chosen = chosen[margins[chosen] < -1e-7]
+            chosen = suspects[np.argsort(scores.objective[suspects])[:2]]
         else:
             magnitudes = np.abs(parameters[:, suspects])
             wildness = np.abs(np.log10(np.where(magnitudes > 0, magnitudes, 1))).max(axis=0, initial=0)
             order = np.argsort(wildness + 4 * (margins[suspects] > -1e-6) + 8 * (margins[suspects] > -1e-11))
             suspects = suspects[order[: 6 if evaluator.obstacle else 64]]
-            steady = np.ones(1, bool) if alone else is_steady(evaluator, parameters[:, suspects], margins[suspects], 0.01, self.rng)
+            steady = (
+                np.ones(1, bool)
+                if alone
+                else is_steady(evaluator, parameters[:, suspects], margins[suspects], 0.01, self.rng)
+            )
             shaky = suspects[~steady][: max(0, 2 - self.shaky_hearings)]  # a violation of measure zero is shaky too
             self.shaky_hearings += len(shaky)
             chosen = np.concatenate([suspects[steady][:2], shaky])
@@ -124,11 +134,15 @@ def hear(evaluator: Evaluator, parameters: Array, rng: np.random.Generator, alph
         raise
 
 
-def is_steady(evaluator: Evaluator, parameters: Array, margins: Array, within: float, rng: np.random.Generator) -> Array:
+def is_steady(
+    evaluator: Evaluator, parameters: Array, margins: Array, within: float, rng: np.random.Generator
+) -> Array:
     """Whether each margin survives two nudges in the last few digits."""
     twice = np.tile(parameters, 2)
     scores = evaluator(evaluator.layout.confine(twice * (1 + 1e-13 * rng.standard_normal(twice.shape))))
-    steady = (scores.status == VALID) & (np.abs(scores.margin - np.tile(margins, 2)) <= within * np.abs(np.tile(margins, 2)))
+    steady = (scores.status == VALID) & (
+        np.abs(scores.margin - np.tile(margins, 2)) <= within * np.abs(np.tile(margins, 2))
+    )
     return steady.reshape(2, -1).all(axis=0)
 
 
@@ -138,6 +152,11 @@ def choose_starts(parameters: Array, objectives: Array, rng: np.random.Generator
     count = min(_STARTS // 2, len(usable))
     best = usable[np.argsort(objectives[usable])[:count]]
     return parameters[:, np.column_stack([best, rng.permutation(usable)[:count]]).ravel()]
+
+
+def _has_slope(objectives: Array) -> bool:
+    finite = objectives[np.isfinite(objectives)]
+    return len(finite) > 1 and bool(np.ptp(finite) > 1e-6)
 
 
 def _hopeless(objective: Array, progress: Array) -> Array:

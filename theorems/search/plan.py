@@ -81,8 +81,13 @@ class Plan:
             most = min(_FRAMES_IN_A_SHARD, quota) * (4 if self.obstacle else 1)
             if not any(self.iteration_costs):
                 return _each_once([self.evaluator(frame) for frame in frames[:quota]], rng, alpha)
-            chosen = range(len(frames)) if len(frames) <= most else np.sort(rng.choice(len(frames), most, replace=False))
-            return Explorer(rng, alpha, deadline).explore([self.evaluator(frames[i]) for i in chosen], quota, turn > 0)
+            chosen = (
+                range(len(frames)) if len(frames) <= most else np.sort(rng.choice(len(frames), most, replace=False))
+            )
+            frames = [frames[i] for i in chosen]
+            if turn and self.obstacle:  # climbs are dear, so they may go to a size that promises more
+                frames += [self.claim.domain.frames[i] for i in rng.integers(len(self.claim.domain.frames), size=2)]
+            return Explorer(rng, alpha, deadline).explore([self.evaluator(frame) for frame in frames], quota, turn > 0)
 
 
 def _groups(claim: Claim) -> list[list[dict[str, int]]]:
@@ -122,7 +127,7 @@ def make_plan(claim: Claim, seed: int, cases: int | None, timed: bool) -> Plan:
             rng = generator(0)
             probe(sample(probe.layout, rng, spread_evenly(6, rng)))
     if probe.obstacle:
-        usual, first_pass = (3_000 if probe.estimated else 5_000), 64
+        usual, first_pass = 10_000, 64
     else:
         usual = int(np.clip(20_000 * dimensions[-1], 50_000, 400_000) / max(1, dimensions[-1] / 100))
         first_pass = int(np.clip(2**16 // max(dimensions), 16, 1024))

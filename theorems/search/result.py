@@ -48,7 +48,7 @@ class Result:
     ties: float = 0.0
     """The share of cases whose sides were equal up to rounding."""
     resolution: float | None = None
-    """For expectations, the smallest violation that would have been seen on the closest case."""
+    """For expectations, the smallest violation that would have been seen on a typical case."""
 
     tried: int = 0
     undefined: int = 0
@@ -84,7 +84,7 @@ class Result:
 
     @property
     def path(self) -> str:
-        """"batched" or "loop"."""
+        """ "batched" or "loop"."""
         return "loop" if self.fallback else "batched"
 
     def __bool__(self) -> bool:
@@ -161,7 +161,10 @@ def summary(claim: Claim, tally: Tally) -> dict[str, Any]:
 
 def _without_counterexample(tally: Tally) -> tuple[Verdict, str]:
     if tally.doubt is not None:
-        return Verdict.UNDECIDED, f"a violation could be neither confirmed nor put down to rounding: {tally.doubt.ruling.reason}"
+        return (
+            Verdict.UNDECIDED,
+            f"a violation could be neither confirmed nor put down to rounding: {tally.doubt.ruling.reason}",
+        )
     if not tally.enough and tally.rejected.total() > tally.undefined:
         premise, count = tally.rejected.most_common(1)[0]
         return Verdict.VACUOUS, (
@@ -169,7 +172,10 @@ def _without_counterexample(tally: Tally) -> tuple[Verdict, str]:
             f"the premise {premise!r} turned away {count:,} of {max(count, tally.tried):,}"
         )
     if tally.undefined and (tally.mostly_undefined or not tally.enough):
-        return Verdict.UNDECIDED, f"the body was undefined on most cases: {tally.undefined:,} in all, of {tally.tried:,} tried"
+        return (
+            Verdict.UNDECIDED,
+            f"the body was undefined on most cases: {tally.undefined:,} in all, of {tally.tried:,} tried",
+        )
     if not tally.valid:
         return Verdict.VACUOUS, "no case was tried"
     return Verdict.SURVIVED, ""

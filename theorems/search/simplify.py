@@ -58,7 +58,9 @@ def _smallest(plan: Plan, finding: Finding, rng: np.random.Generator, deadline: 
     while True:
         sizes = finding.case.sizes
         smaller = [frame for frame in plan.claim.domain.frames if floor < extent(frame) < extent(sizes)]
-        smaller.sort(key=lambda frame: (extent(frame), sum(frame[name] == sizes[name] for name in frame.keys() - public(frame))))
+        smaller.sort(
+            key=lambda frame: (extent(frame), sum(frame[name] == sizes[name] for name in frame.keys() - public(frame)))
+        )
         if not smaller:
             return finding
         halving = extent(sizes) - extent(smaller[0]) > 4
@@ -67,7 +69,11 @@ def _smallest(plan: Plan, finding: Finding, rng: np.random.Generator, deadline: 
         for frame in chosen:
             evaluator = plan.evaluator(frame)
             size, looping = evaluator.layout.size, bool(evaluator.obstacle)
-            quota = (150 if evaluator.estimated else 400) if looping else 20 * climb.cost(size, climbs_at_once(size, looping))
+            quota = (
+                (150 if evaluator.estimated else 400)
+                if looping
+                else 20 * climb.cost(size, climbs_at_once(size, looping))
+            )
             if found := Explorer(rng, FALSE_ALARMS, deadline).explore([evaluator], quota if size else 1, True).found:
                 finding = found
                 break
@@ -142,9 +148,14 @@ class _Rounder:
         own = np.concatenate([np.full(x[b.where].shape, np.abs(x[b.where]).max() or 1) for b in self.layout.blocks])
         scalable = ~self.layout.whole & np.isinf(self.layout.high - self.layout.low)
         candidates = [x.round(digits) for digits in range(7)] + [np.rint(x * q) / q for q in (2, 3, 4)]
-        candidates += [np.rint(x / 10 ** np.floor(np.log10(own)) * q) / q * 10 ** np.floor(np.log10(own)) for q in (1, 10, 100, 1000)]
+        candidates += [
+            np.rint(x / 10 ** np.floor(np.log10(own)) * q) / q * 10 ** np.floor(np.log10(own))
+            for q in (1, 10, 100, 1000)
+        ]
         grids = np.array(_GRIDS[:: 4 if self.evaluator.estimated else 1])
-        for scale, jitter in itertools.product((own, np.abs(x).max() or 1), (1,) if self.evaluator.obstacle else (1, 0.9, 1.1, 1.2)):
+        for scale, jitter in itertools.product(
+            (own, np.abs(x).max() or 1), (1,) if self.evaluator.obstacle else (1, 0.9, 1.1, 1.2)
+        ):
             candidates.append(np.where(scalable, np.rint(x / scale * grids * jitter), np.rint(x * grids) / grids))
         return self.layout.confine(np.hstack(candidates))
 
@@ -163,10 +174,21 @@ class _Rounder:
         """Try simpler values for single entries, then as many of the successes together as will go."""
         x = self.steps[-1]
         leading = 10 ** np.floor(np.log10(np.abs(x) + (x == 0)))
-        options = [0 * x, np.sign(x), np.abs(x), np.trunc(x / 2), np.trunc(x) - np.sign(np.trunc(x)), np.rint(2 * x) / 2]
-        options += [x.round(digits) for digits in range(4)] + [(np.rint(x / leading * q) / q * leading).round(12) for q in (1, 10, 1000)]
+        options = [
+            0 * x,
+            np.sign(x),
+            np.abs(x),
+            np.trunc(x / 2),
+            np.trunc(x) - np.sign(np.trunc(x)),
+            np.rint(2 * x) / 2,
+        ]
+        options += [x.round(digits) for digits in range(4)] + [
+            (np.rint(x / leading * q) / q * leading).round(12) for q in (1, 10, 1000)
+        ]
         values = self.layout.confine(np.hstack(options))
-        moves = np.unique(np.column_stack([np.nonzero(gain := complexity(x) - complexity(values) > 1e-9)[0], values[gain]]), axis=0)
+        moves = np.unique(
+            np.column_stack([np.nonzero(gain := complexity(x) - complexity(values) > 1e-9)[0], values[gain]]), axis=0
+        )
         moves = self.rng.permutation(moves)[: max(1, min(self.budget // 3, 2**21 // len(x)))]
         if not len(moves):
             return False

@@ -40,7 +40,8 @@ class Tally:
     """The statuses of cases with no special structure: the rest are often singular on purpose."""
     distinct_tried: set[bytes] = field(default_factory=set)
     distinct_valid: set[bytes] = field(default_factory=set)
-    estimated: bool = False
+    typical: list[Case] = field(default_factory=list)
+    """For expectations, a few cases on which to measure the resolution."""
     resolution: float = 0.0
     obstacle: str = ""
     doubt: Finding | None = None
@@ -63,7 +64,7 @@ class Tally:
 
     def record(self, evaluator: Evaluator, parameters: Array, scores: Scores) -> None:
         valid = scores.status == VALID
-        self.obstacle, self.estimated = self.obstacle or evaluator.obstacle, self.estimated or evaluator.estimated
+        self.obstacle = self.obstacle or evaluator.obstacle
         if valid.all():
             margins = scores.margin
             self.tried += len(margins)
@@ -71,7 +72,9 @@ class Tally:
             margins, counts = scores.margin[valid], np.bincount(scores.status - SKIPPED, minlength=-SKIPPED)
             self.tried += int(counts[1:].sum())
             self.undefined += int(counts[UNDEFINED - SKIPPED])
-            self.rejected.update({name: int(n) for name, n in zip(premise_names(evaluator.claim), counts[-SKIPPED:], strict=False) if n})
+            self.rejected.update(
+                {name: int(n) for name, n in zip(premise_names(evaluator.claim), counts[-SKIPPED:], strict=False) if n}
+            )
         if len(self.distinct_valid) < FLOOR:
             _remember(self.distinct_valid, FLOOR, evaluator, parameters[:, valid])
             if len(self.distinct_valid) < FLOOR:
@@ -82,6 +85,10 @@ class Tally:
         margins = np.maximum(margins, 0)  # the judge has the last word on what is negative
         decades = np.ceil(np.log10(np.clip(margins, TIE, 1) / TIE) - 1e-9).astype(int)
         self.margins += np.bincount(decades, minlength=DECADES)
+        if evaluator.estimated and not self.typical:
+            self.typical.append(
+                evaluator.case(parameters[:, np.flatnonzero(valid)[np.argsort(margins)[len(margins) * 3 // 4]]])
+            )
         if margins.min() < self.margin:
             self.margin = float(margins.min())
             self.closest = evaluator.case(parameters[:, np.flatnonzero(valid)[margins.argmin()]])
@@ -89,11 +96,12 @@ class Tally:
     def absorb(self, other: "Tally") -> None:
         for name in ("tried", "undefined", "rejected", "sizes", "margins", "generic"):
             setattr(self, name, getattr(self, name) + getattr(other, name))
-        for name in ("obstacle", "estimated", "doubt", "found"):
+        for name in ("obstacle", "doubt", "found"):
             setattr(self, name, getattr(self, name) or getattr(other, name))
         for name in ("distinct_tried", "distinct_valid"):
             if len(getattr(self, name)) < 10 * FLOOR:
                 getattr(self, name).update(getattr(other, name))
+        self.typical = [*self.typical, *other.typical][-5:]
         self.resolution = max(self.resolution, other.resolution)
         if other.margin < self.margin:
             self.margin, self.closest = other.margin, other.closest

@@ -50,7 +50,11 @@ def file_of(claim: Claim) -> str | None:
 
 
 def path_of(claim: Claim) -> Path:
-    identity = f"{file_of(claim)} {claim.body.__qualname__} {claim.title}" if hasattr(claim.body, "__qualname__") else claim.title
+    identity = (
+        f"{file_of(claim)} {claim.body.__qualname__} {claim.title}"
+        if hasattr(claim.body, "__qualname__")
+        else claim.title
+    )
     label = re.sub(r"\W+", "-", claim.title, flags=re.ASCII).strip("-")[:100]
     folder = Path(os.environ.get("THEOREMS_WITNESSES") or ".theorems")
     return folder / f"{label}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}.json"
@@ -137,7 +141,9 @@ def _rehear(claim: Claim, saved: Saved) -> Finding:
             if all(name in built and _same(built[name], value) for name, value in saved.values.items()):
                 return Finding(case, judge(claim, case, np.random.default_rng()))
     if missing := [name for name in domain.variables if name not in saved.values]:
-        raise InputError(f"the saved witness does not fit the spaces of {claim.title}: it has no value for {missing[0]}")
+        raise InputError(
+            f"the saved witness does not fit the spaces of {claim.title}: it has no value for {missing[0]}"
+        )
     if not any(public(frame).items() <= saved.sizes.items() for frame in domain.frames):
         raise PremiseError("sizes", f"the sizes {public(saved.sizes)} are outside those of {claim.title}")
     return Finding(*rule_on(claim, {**public(saved.sizes), **saved.values}))
@@ -148,7 +154,9 @@ def _same(built: Any, saved: Any) -> bool:
     if isinstance(built, tuple) and isinstance(saved, tuple):
         return len(built) == len(saved) and all(map(_same, built, saved))
     if isinstance(built, np.ndarray | float | complex) and isinstance(saved, np.ndarray | float | complex):
-        return np.shape(built) == np.shape(saved) and bool(np.all(np.abs(built - saved) <= 1e-12 * np.max(np.abs(built), initial=0)))
+        return np.shape(built) == np.shape(saved) and bool(
+            np.all(np.abs(built - saved) <= 1e-12 * np.max(np.abs(built), initial=0))
+        )
     return bool(plain(built) == plain(saved))
 
 
@@ -182,6 +190,17 @@ def recheck(claim: Claim, path: str | os.PathLike[str]) -> Result:
     else:
         ruling = finding.ruling
         if ruling.status == "violated":
-            return Result(expecting, seed=0, cases=1, tried=1, saved=Path(path), replayed=True, **refutation(claim, finding))
-        reason = {"holds": "the claim holds on it", "outside": f"it breaks the premise {ruling.reason!r}"}.get(ruling.status, ruling.reason)
-    return Result(expecting, Verdict.UNDECIDED, 0, reason=f"the saved witness does not refute it: {reason}", saved=Path(path), replayed=True)
+            return Result(
+                expecting, seed=0, cases=1, tried=1, saved=Path(path), replayed=True, **refutation(claim, finding)
+            )
+        reason = {"holds": "the claim holds on it", "outside": f"it breaks the premise {ruling.reason!r}"}.get(
+            ruling.status, ruling.reason
+        )
+    return Result(
+        expecting,
+        Verdict.UNDECIDED,
+        0,
+        reason=f"the saved witness does not refute it: {reason}",
+        saved=Path(path),
+        replayed=True,
+    )

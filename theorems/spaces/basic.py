@@ -72,7 +72,10 @@ def probabilities(n: Size) -> Space:
 def simplex(n: Size) -> Space:
     """The closed simplex: entries that sum to 1, and may be zero."""
     return define(
-        "simplex", (n,), lambda draw, n: _normalised(draw(n, low=0)), lambda p: np.all(p >= 0) and abs(p.sum() - 1) <= SLACK
+        "simplex",
+        (n,),
+        lambda draw, n: _normalised(draw(n, low=0)),
+        lambda p: np.all(p >= 0) and abs(p.sum() - 1) <= SLACK,
     )
 
 

@@ -73,12 +73,19 @@ def is_psd(A: Array) -> bool:
     return near(A, adjoint(A)) and bool(np.linalg.eigvalsh(A).min(initial=0) >= -SLACK * np.abs(A).max(initial=0))
 
 
-def square(name: str, n: Size, build: Callable[..., Array], contains: Callable[[Array], Any], complex: bool = False) -> Space:
+def square(
+    name: str, n: Size, build: Callable[..., Array], contains: Callable[[Array], Any], complex: bool = False
+) -> Space:
     return _over_field(name, (n,), build, contains, complex, (n, n))
 
 
 def _over_field(
-    name: str, arguments: tuple[Size, ...], build: Any, contains: Any, complex: bool, shape: tuple[Size, ...] | None = None
+    name: str,
+    arguments: tuple[Size, ...],
+    build: Any,
+    contains: Any,
+    complex: bool,
+    shape: tuple[Size, ...] | None = None,
 ) -> Space:
     options = "complex=True" if complex else ""
     return define(name, arguments, build, lambda A: (complex or np.isrealobj(A)) and contains(A), shape, options)
@@ -86,7 +93,9 @@ def _over_field(
 
 def matrix(*shape: Size, complex: bool = False) -> Space:
     """Any array of this shape, real or complex."""
-    return _over_field("matrix", shape, lambda draw, *shape: entries(draw, *shape, complex=complex), lambda A: True, complex)
+    return _over_field(
+        "matrix", shape, lambda draw, *shape: entries(draw, *shape, complex=complex), lambda A: True, complex
+    )
 
 
 def symmetric(n: Size, *, complex: bool = False) -> Space:

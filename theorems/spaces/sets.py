@@ -23,7 +23,7 @@ def _data(draw: Draw, *shape: int) -> Array:
     return np.rint(np.asarray(draw(*shape, low=-4, high=4)) * 256) / 256
 
 
-def _size(draw: Draw, *shape: int) -> Array:
+def _size(draw: Draw, *shape: int) -> Any:
     """Zero parameters give 1, and the least give 0."""
     return 1 + np.asarray(draw(*shape, low=-1, high=_REACH))
 
@@ -125,4 +125,6 @@ def nested_convex_sets(n: Size) -> Space:
         scale = np.rint(256 * draw(low=0, high=1)) / 256
         return L.placed(shift=(1 - scale) * members[0], scale=scale), L
 
-    return _of_sets("nested_convex_sets", n, build, convex_set(n), convex_set(n), kind=range(len(KINDS)), corners=(1, 2, 3))
+    return _of_sets(
+        "nested_convex_sets", n, build, convex_set(n), convex_set(n), kind=range(len(KINDS)), corners=(1, 2, 3)
+    )

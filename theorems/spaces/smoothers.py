@@ -17,7 +17,9 @@ def smoother(n: Size) -> Space:
     """Symmetric matrices with a spectrum in [0, 1]. Projections and repeated eigenvalues are among them."""
 
     def contains(S: Array) -> bool:
-        return near(S + np.eye(len(S)), S.T + np.eye(len(S))) and bool(np.all(abs(np.linalg.eigvalsh(S) - 0.5) <= 0.5 + SLACK))
+        return near(S + np.eye(len(S)), S.T + np.eye(len(S))) and bool(
+            np.all(abs(np.linalg.eigvalsh(S) - 0.5) <= 0.5 + SLACK)
+        )
 
     return square("smoother", n, lambda draw, n: with_spectrum(frame(draw, n, n), 1 - draw(n, low=0, high=1)), contains)
 

@@ -58,7 +58,9 @@ def check(
 
 def check_premises(claim: Claim, **options: Any) -> dict[str, Result]:
     """Check the claim without each premise in turn. One that is refuted was needed. Options are `check`'s."""
-    return {name: check(replace(claim.without(name), expect="refuted"), **options) for name in require_claim(claim).premises}
+    return {
+        name: check(replace(claim.without(name), expect="refuted"), **options) for name in require_claim(claim).premises
+    }
 
 
 def require_claim(claim: Any) -> Claim:
@@ -86,7 +88,9 @@ def check_on(pool: Runner, claim: Claim, cases: int | None, seconds: float | Non
         return Result(claim, seed=chosen_seed, budget=budget, seconds=time.monotonic() - start, **fields)
 
     try:
-        plan = replace(pool.run(partial(make_plan, claim, chosen_seed, budget.get("cases"), seconds is not None)), claim=claim)
+        plan = replace(
+            pool.run(partial(make_plan, claim, chosen_seed, budget.get("cases"), seconds is not None)), claim=claim
+        )
         _search(pool, plan, seconds or math.inf, tally)
         searched = time.monotonic() - start
         allowed = max(_LEAST_SIMPLIFYING_TIME, seconds or math.inf)
@@ -94,7 +98,11 @@ def check_on(pool: Runner, claim: Claim, cases: int | None, seconds: float | Non
     except KeyboardInterrupt:
         raise Interrupted(result(summary(claim, tally) | {"note": "interrupted before the budget was spent"})) from None
     found = result(fields | {"search_seconds": searched})
-    return found if tally.found is None or not (found.witness or found.witness_sizes) else witnesses.save(found, tally.found.case)
+    return (
+        found
+        if tally.found is None or not (found.witness or found.witness_sizes)
+        else witnesses.save(found, tally.found.case)
+    )
 
 
 def _search(pool: Runner, plan: Plan, seconds: float, tally: Tally) -> None:
@@ -112,14 +120,17 @@ def _search(pool: Runner, plan: Plan, seconds: float, tally: Tally) -> None:
             tally.absorb(part)
             if tally.found is not None:
                 return
-            report(max(tally.tried / (plan.cases or math.inf), (time.monotonic() - start) / seconds), f"{tally.tried:,} cases")
+            report(
+                max(tally.tried / (plan.cases or math.inf), (time.monotonic() - start) / seconds),
+                f"{tally.tried:,} cases",
+            )
 
 
 def _conclude(plan: Plan, tally: Tally, seconds: float) -> tuple[Tally, dict[str, Any]]:
     if tally.found is not None:
         tally.found = simplify(plan, tally.found, seconds)
-    elif tally.estimated and not tally.resolution and tally.closest is not None:
-        tally.resolution = _resolution(plan, tally.closest)
+    elif tally.typical and not tally.resolution:
+        tally.resolution = float(np.median([_resolution(plan, case) for case in tally.typical]))
     return tally, summary(plan.claim, tally)
 
 
@@ -127,7 +138,11 @@ def _resolution(plan: Plan, case: Case) -> float:
     """A violation has to show through the noise of screening, and then through the judge's first look."""
     rng = generator(plan.seed, 2)
     with quietly():
-        relations = [relation for relation in plan.claim.conclusion(case.plain(plan.claim.domain)) if relation.is_estimated]
-        screens = [[relation.measured(Effort(ROUGH_DRAWS, 0.5, rng))[1].value for _ in range(8)] for relation in relations]
+        relations = [
+            relation for relation in plan.claim.conclusion(case.plain(plan.claim.domain)) if relation.is_estimated
+        ]
+        screens = [
+            [relation.measured(Effort(ROUGH_DRAWS, 0.5, rng))[1].value for _ in range(8)] for relation in relations
+        ]
     noise = max((3 * float(np.max(np.std(screen, axis=0))) for screen in screens), default=0)
     return max(noise, judge(plan.claim, case, rng, patient=False).resolution or 0)

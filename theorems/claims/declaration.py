@@ -119,12 +119,16 @@ def claim(
     def decorate(body: Callable[..., Any]) -> Claim:
         name = getattr(body, "__name__", "claim")
         conclusion = Condition(body, domain, name)
-        conditions = {key: Condition(f, domain, f"the premise {key!r} of {name}") for key, f in (premises or {}).items()}
+        conditions = {
+            key: Condition(f, domain, f"the premise {key!r} of {name}") for key, f in (premises or {}).items()
+        }
         used = {taken for condition in (conclusion, *conditions.values()) for taken in condition.takes}
         if unused := [variable for variable in variables if variable not in used]:
             raise InputError(f"{name} has a space for {unused[0]!r}, but does not take it")
         used |= {size for space in domain.spaces.values() for size in space.sizes}
-        if (unused := [size for size in domain.given_sizes if size not in used]) and not any(map(callable, domain.ranges.values())):
+        if (unused := [size for size in domain.given_sizes if size not in used]) and not any(
+            map(callable, domain.ranges.values())
+        ):
             raise InputError(f"{name} has a range for the size {unused[0]!r}, but nothing has that size")
         return Claim(domain, conditions, conclusion, name, dict(wider or {}), expect, budget, source)
 

@@ -18,7 +18,7 @@ from theorems.inputs import Array, InputError, positive, whole
 from theorems.shards import choose_seed, generator
 
 from . import climb
-from .check import require_claim
+from .checking import require_claim
 from .evaluate import Evaluator, Scores
 from .explore import choose_starts, climbs_at_once, is_steady
 from .result import values_of
@@ -71,8 +71,13 @@ def _confirmed(claim: Claim, case: Case, ratio: float) -> bool:
     return bool(abs(exact - ratio) <= 1e-9 * abs(ratio))
 
 
-def tightest(claim: Claim, *, cases: int | None = None, seconds: float | None = None, seed: int | None = None) -> Tightest:
-    """For a claim a ≤ b, the largest a / b found with b > 0, and its case. For `loewner_le`, the least c with A ≼ cB."""
+def tightest(
+    claim: Claim, *, cases: int | None = None, seconds: float | None = None, seed: int | None = None
+) -> Tightest:
+    """For a claim a ≤ b, the largest a / b found with b > 0, and its case.
+
+    For `loewner_le`, the ratio of a case is the least c with A ≼ cB.
+    """
     if require_claim(claim).domain.strategies:
         raise InputError("tightest climbs, so it needs spaces and not Hypothesis strategies")
     seed, frames = choose_seed(seed), claim.domain.frames
@@ -85,7 +90,9 @@ def tightest(claim: Claim, *, cases: int | None = None, seconds: float | None = 
         nonlocal best, tried
         scores = evaluator(parameters, soft=True)
         tried += parameters.shape[1]
-        records = np.flatnonzero(-scores.margin > best[0] + 1e-11 * abs(best[0]) if best[1] else np.isfinite(scores.margin))
+        records = np.flatnonzero(
+            -scores.margin > best[0] + 1e-11 * abs(best[0]) if best[1] else np.isfinite(scores.margin)
+        )
         records = records[np.argsort(scores.margin[records])[: 4 if evaluator.obstacle else 32]]
         if len(records):
             for i in records[is_steady(evaluator, parameters[:, records], scores.margin[records], 1e-9, rng)][:2]:
@@ -101,13 +108,17 @@ def tightest(claim: Claim, *, cases: int | None = None, seconds: float | None = 
             evaluator = Evaluator(claim, frames[rng.integers(first, last)], margins=_margins)
             evaluator.deadline, looping = deadline, bool(evaluator.obstacle)
             if budget is None and seconds is None:
-                budget = 20_000 if looping and evaluator.layout.size else 400_000 if evaluator.layout.size else len(frames)
+                budget = (
+                    20_000 if looping and evaluator.layout.size else 400_000 if evaluator.layout.size else len(frames)
+                )
             goal = tried + min(100_000, (budget or 2**62) // groups + 1)
             parameters = sample(evaluator.layout, rng, spread_evenly(min(goal - tried, 64 if looping else 1024), rng))
             starts, chart = choose_starts(parameters, score(parameters).objective, rng), climb.Chart(evaluator.layout)
             if starts.shape[1] and len(chart.movable):
                 climbs = climbs_at_once(evaluator.layout.size, looping)
-                steps = climb.climb(score, chart, starts, climbs, rng, lambda now, progress: progress < 1e-12 * np.abs(now))
+                steps = climb.climb(
+                    score, chart, starts, climbs, rng, lambda now, progress: progress < 1e-12 * np.abs(now)
+                )
                 while tried < goal and time.monotonic() < deadline:
                     next(steps)
             if tried >= (budget or np.inf) or time.monotonic() > deadline:

@@ -24,7 +24,9 @@ class _Isotonic(Fit):
         """The mean of y at each distinct x, in order, and how many observations are there."""
         if self.groups is None:
             return z, np.ones(z.shape[1])
-        return np.add.reduceat(z[:, self.order], np.cumsum(self.counts) - self.counts, axis=1) / self.counts, self.counts
+        return np.add.reduceat(
+            z[:, self.order], np.cumsum(self.counts) - self.counts, axis=1
+        ) / self.counts, self.counts
 
     def _levels(self, means: Array, counts: Array) -> Array:
         return pool(means, counts)[0]
