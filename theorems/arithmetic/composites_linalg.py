@@ -1,7 +1,7 @@
 """The parts of `numpy.linalg` that follow from solves, determinants and spectra."""
 
 from collections import namedtuple
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,11 @@ def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> A
         total: Any = np.sum if ord == 0 else np.max if ord > 0 else np.min
         return total(x != 0 if ord == 0 else np.abs(x), axes, keepdims=keepdims)
     return np.sum(np.abs(x) ** ord, axes, keepdims=keepdims) ** (1 / x.like(ord))
+
+
+@implements(np.linalg.vector_norm)
+def vector_norm(x: Any, ord: Any = 2) -> Any:
+    return norm(x.ravel(), ord)
 
 
 def _matrix_norm(x: Any, ord: Any) -> Any:
@@ -78,7 +83,6 @@ FUNCTIONS.update(
         np.linalg.inv: lambda a: np.linalg.solve(a, np.eye(a.shape[-1], dtype=int)),
         np.linalg.multi_dot: lambda arrays: reduce(np.matmul, arrays),
         np.linalg.svdvals: lambda a: np.linalg.svd(a, compute_uv=False),
-        np.linalg.matrix_norm: lambda a, ord="fro": norm(a, ord, axis=(-2, -1)),
-        np.linalg.vector_norm: lambda a, ord=2: norm(a.ravel(), ord),
+        np.linalg.matrix_norm: partial(norm, axis=(-2, -1)),
     }
 )

@@ -96,8 +96,5 @@ def where(condition: Any, *choices: Any) -> Any:
     if not choices:
         return np.nonzero(condition)
     duck = duck_among(condition, *choices)
-    if isinstance(condition, Duck):
-        mask = condition.truth().data
-    else:
-        mask = np.asarray(condition)[..., None]
+    mask = condition.truth().data if isinstance(condition, Duck) else np.asarray(condition)[..., None]
     return type(duck)(np.where(mask, *map(duck.lift, choices)))

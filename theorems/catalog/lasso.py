@@ -9,7 +9,19 @@ from theorems.claims import Relation, eq, le
 from theorems.df import degrees_of_freedom, expectation
 from theorems.inputs import Array
 
-from .common import PENALTY, SD, SMALL, TALL, Decorator, false, has_full_rank, in_expectation, of_fits, tame
+from .common import (
+    PENALTY,
+    SD,
+    SMALL,
+    TALL,
+    Decorator,
+    coefficient_map,
+    false,
+    has_full_rank,
+    in_expectation,
+    of_fits,
+    tame,
+)
 
 _for_data: Decorator = partial(of_fits, X=tame("n", "p"), y=tame("n"), source="Example 4.1")
 _on_average: Decorator = partial(in_expectation, X=tame("n", "p"), mean=tame("n"), sd=SD, cases=64)
@@ -60,7 +72,7 @@ def constrained_lasso_df_is_one_less_where_it_binds(X: Array, mean: Array, sd: f
     fit, y = fits.constrained_lasso(X, bound), noise.normal(mean, sd=sd)
 
     def count(rows: Array) -> Array:
-        beta = fit.coefficients(rows)
-        return np.count_nonzero(beta, axis=1) - (np.abs(beta).sum(axis=1) > bound * (1 - 1e-9))
+        binds = np.abs(rows @ coefficient_map(X, 0).T).sum(axis=1) > bound
+        return np.count_nonzero(fit.coefficients(rows), axis=1) - binds
 
     return eq(degrees_of_freedom(fit, y), expectation(count, y, vectorized=True))

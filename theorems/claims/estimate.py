@@ -167,7 +167,7 @@ class Estimate:
         return self.__add__(-Estimate.of(other))
 
     def __rsub__(self, other: Any) -> "Estimate":
-        return Estimate.of(other) - self
+        return (-self).__add__(other)
 
     def __truediv__(self, divisor: Any) -> "Estimate":
         return self * (1 / np.asarray(divisor, float))

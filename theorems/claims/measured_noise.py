@@ -8,11 +8,11 @@ import numpy as np
 from theorems.inputs import Array
 
 from .estimate import Effort, Interval
-from .measured_rounding import FLOOR
 from .relations import Relation
 
 LOOKS = (2**10, 2**12, 2**14, 2**16, 2**18, 2**20)
 """The number of draws at each look. Together the looks spend the false-alarm rate they are given."""
+_FLOOR = 1e-7  # relative: below this lie the thresholds and solver tolerances inside what is averaged
 _PROMISING = 0.15  # of the half-width, so about one standard error
 
 
@@ -31,7 +31,7 @@ def _look(relation: Relation, effort: Effort) -> tuple[Relation, Interval, Array
     sides, gap = relation.measured(replace(effort, alpha=effort.alpha / entries))
     excess = np.abs(gap.value) if relation.symbol == "=" else -gap.value
     # Quadrature's error is an estimate and not a bound, so a violation must be well beyond it.
-    return sides, gap, excess, gap.error * (1 if gap.statistical else 4) + FLOOR * max(sides.scale()[0], 1e-3)
+    return sides, gap, excess, gap.error * (1 if gap.statistical else 4) + _FLOOR * max(sides.scale()[0], 1e-6)
 
 
 def sharpen(relations: list[Relation], effort: Effort, patient: bool) -> Finding:

@@ -202,6 +202,8 @@ def _measure(
 
     if not np.all(np.isfinite(value)):
         raise NotFinite("the expectation is not finite: the function gave NaN or infinity for some y")
+    if integrand.families:  # noise far smaller than the mean is partly lost in the rounding of y
+        error = error + unit * 1e-15 * np.linalg.norm(y.mean) * np.sqrt(y.n / (integrand.variance or 1))
     shortfall = ""
     if np.any(error > wanted):
         worst = np.argmax(error - wanted)
