@@ -161,7 +161,7 @@ class Estimate:
     __rmul__ = __mul__
 
     def __neg__(self) -> "Estimate":
-        return self * -1
+        return self.__mul__(-1)
 
     def __sub__(self, other: Any) -> "Estimate":
         return self.__add__(-Estimate.of(other))
@@ -170,7 +170,7 @@ class Estimate:
         return (-self).__add__(other)
 
     def __truediv__(self, divisor: Any) -> "Estimate":
-        return self * (1 / np.asarray(divisor, float))
+        return self.__mul__(1 / np.asarray(divisor, float))
 
     def __getitem__(self, index: Any) -> "Estimate":
         chosen = np.arange(self._constant.size).reshape(self.shape)[index]

@@ -1,0 +1,144 @@
+"""Each expression must give, on both kinds of duck array, what NumPy gives on plain arrays."""
+
+import math
+
+import numpy as np
+import pytest
+from numpy import linalg as la
+
+from theorems import funm
+from theorems.arithmetic import Batch, Diverged, Exact, Unsupported, rigorously, unswallowed
+
+# A and B are 3 × 3, P is positive definite, X is 3 × 2, Z is complex, H is Hermitian, and x and y are 3-vectors.
+EVERYWHERE = """
+A + B - 2 * x; A / (1 + B**2); -x; abs(A); x % 2; x // 1.5; 2**x; np.abs(x) ** 2.8; np.abs(x) ** np.abs(y); A @ B
+A @ x; x @ A; x @ y; np.eye(3) @ X; np.stack([A, B]) @ X; np.dot(A, x); x.dot(y); np.dot(2, x); np.inner(A, B)
+np.outer(x, y); np.kron(X, A); np.kron(np.eye(2), x); np.cross(x, y); np.vdot(Z, H); np.tensordot(A, B)
+np.tensordot(A, X, 1); np.einsum("ij,jk", A, X); np.einsum("ii", A); np.einsum("i,ij,j->", x, A, y)
+la.multi_dot([A, B, X]); np.add.outer(x, y); A.T; A.reshape(9); X.reshape(2, -1); A.ravel(); A.T.flatten()
+np.transpose(np.stack([A, B]), (2, 0, 1)); A.mT; A[1]; A[:, -1]; A[1:, ::2]; x[None, :]; A[..., 0]; A[[0, 2], [1, 1]]
+A[np.ix_([0, 2], [1, 2])]; A[np.triu_indices(3)]; x[np.argsort(y)]; A[np.argmax(x)]; A[:, np.argmin(x)]
+A[np.argsort(x)][:, np.argsort(x)]; A[np.ix_(np.argsort(x), np.argsort(y))]; np.delete(A, np.argmax(x), axis=1)
+np.delete(x, 1); np.take(A, [2, 0], axis=1); A[np.unravel_index(np.argmax(A), A.shape)]; np.diag(x); np.diag(A, 1)
+np.tril(A); np.triu(A, 1); np.roll(x, -1); np.flip(A, 0); np.tile(x, 2); np.repeat(x, 2); np.pad(x, 1)
+np.concatenate([x, [1.5], y]); np.hstack([A, X]); np.vstack([A, x]); np.column_stack([x, np.ones(3)]); np.append(x, 2)
+np.block([[A, X], [X.T, np.eye(2)]]); np.split(A, 3)[1]; np.zeros_like(x) + 1; np.ones_like(A); np.full_like(x, 2.5)
+A.sum(); A.sum(0); A.sum(axis=-1, keepdims=True); x.prod(); np.trace(A); A.max(); A.min(axis=1); np.ptp(x)
+np.cumsum(A); np.cumprod(A, 1); x.mean(); A.var(axis=0); np.std(x, ddof=1); np.average(x, weights=y**2); np.median(A)
+np.median(X, axis=1); np.quantile(x, 0.25); np.cov(X.T); np.cov(x, y); np.cov(X, rowvar=False, bias=True)
+np.corrcoef(x, y); np.diff(A, 2); np.sort(A, axis=0); np.maximum.accumulate(x); np.where(x > y, x, 0)
+np.clip(x, -1, 0.5); np.maximum(x, y); np.sign(A); np.sum(x > 0); np.mean(A > B); np.count_nonzero(A > 0)
+(x > 0) & (y > 0); np.all(A > -9); np.any(x > y); np.allclose(x, x + 1e-12); np.array_equal(x, y); (x > 0) * y
+np.floor(x); np.round(x / 3, 1); np.exp(x); np.log(P[0, 0]); np.sqrt(np.diag(P)); np.sin(x) + np.cos(y); np.tanh(x)
+np.arctan(x); np.log1p(x**2); np.log2(1 + x**2); np.hypot(x, y); np.logaddexp(x, y); np.arctan2(x, y); np.cbrt(x)
+np.polyval(x, y); np.polyder(x); np.convolve(x, y); np.vander(x); la.norm(A); la.norm(x, 1); la.norm(x, np.inf)
+la.norm(x, 3); la.norm(A, axis=0); la.norm(X, 2); la.norm(A, "nuc"); la.norm(A, 1); la.norm(Z); la.det(A); la.inv(P)
+la.solve(P, x); la.solve(P, X); la.solve(np.eye(3), x); la.slogdet(P)[1]; la.matrix_power(A, 5)
+la.matrix_power(P, -2); la.matrix_rank(X @ X.T); la.pinv(X); la.pinv(np.outer(x, y)); la.lstsq(X, x, rcond=None)[0]
+la.cholesky(P); la.cond(P); la.det(np.stack([A, B])); la.eigvalsh(P); la.eigvalsh(np.sqrt(P**2 + 1))
+la.eigh(P).eigenvectors; la.eigvals(A); la.svd(X, compute_uv=False); la.svdvals(Z); funm(P, np.sqrt)
+funm(A + A.T, np.exp); funm(funm(P, np.log), np.abs); funm(np.outer(x, x), np.sqrt) / 1e3; funm(H, np.exp)
+Z @ Z.conj().T; Z / (2 + H**2); Z.real + Z.imag; np.abs(Z); la.det(Z); la.inv(Z); la.eigvalsh(H); la.matrix_rank(Z)
+np.exp(1j * x); sum(x); max(x[0], y[0]); sum(a * b for a, b in zip(x, y)); np.sum(x[x > 0])
+x[0] if y[0] > 0 else -x[1]; sorted(x)[1]
+"""
+ONLY_IN_BATCHES = "la.svd(X, full_matrices=False)[0]; la.qr(X)[1]; la.eigh(H)[0]; np.sinc(0) * np.spacing(x)"
+
+
+def expressions(text):
+    return [expression.strip() for line in text.strip().splitlines() for expression in line.split(";")]
+
+
+def case(seed):
+    rng = np.random.default_rng(seed)
+    A, B, C = rng.permutation(np.arange(-40, 41, 3))[:27].reshape(3, 3, 3) / 16
+    Z = A + 1j * C
+    return {
+        "A": A,
+        "B": B,
+        "P": C @ C.T + np.eye(3),
+        "X": B[:, :2].copy(),
+        "x": C[0],
+        "y": C[1],
+        "Z": Z,
+        "H": Z + Z.conj().T,
+    }
+
+
+CASES = [case(seed) for seed in range(5)]
+
+
+def evaluate(expression, values):
+    return eval(expression, {"np": np, "la": la, "funm": funm, **values})
+
+
+def in_a_batch(expression, chosen):
+    try:
+        result = evaluate(
+            expression, {name: Batch(np.stack([CASES[i][name] for i in chosen], axis=-1)) for name in CASES[0]}
+        )
+    except Diverged as split:
+        return {
+            i: value
+            for label in set(split.labels)
+            for i, value in in_a_batch(expression, chosen[split.labels == label]).items()
+        }
+    return {i: result.data[..., k] for k, i in enumerate(chosen)}
+
+
+@pytest.mark.parametrize("expression", expressions(EVERYWHERE) + expressions(ONLY_IN_BATCHES))
+def test_a_batch_agrees_with_numpy(expression):
+    for i, result in in_a_batch(expression, np.arange(len(CASES))).items():
+        np.testing.assert_allclose(result + 0, np.asarray(evaluate(expression, CASES[i]) + 0), rtol=1e-9, atol=1e-9)
+        assert result.shape == np.shape(evaluate(expression, CASES[i]))
+
+
+@pytest.mark.parametrize("expression", expressions(EVERYWHERE))
+def test_exact_arithmetic_agrees_with_numpy(expression):
+    for values in CASES[:2]:
+        with rigorously():
+            result = evaluate(expression, {name: Exact.of(value) for name, value in values.items()}).floats()
+        expected = evaluate(expression, values)
+        np.testing.assert_allclose(result, np.asarray(expected + 0), rtol=1e-9, atol=1e-9)
+        assert np.shape(result) == np.shape(expected)
+
+
+def test_writing_follows_numpy():
+    def body(A, x):
+        row, corner = A[0], A[1, 1]
+        A += 1
+        A[:, 1] = x
+        A[A < 0] = 0
+        corner += 5
+        np.fill_diagonal(A, 7)
+        return A + row + corner
+
+    expected = body(CASES[0]["A"].copy(), CASES[0]["x"])
+    with rigorously():
+        assert np.array_equal(body(Exact.of(CASES[0]["A"]), Exact.of(CASES[0]["x"])).floats(), expected)
+    assert np.array_equal(
+        body(Batch(CASES[0]["A"][..., None].copy()), Batch(CASES[0]["x"][..., None])).data[..., 0], expected
+    )
+
+
+def swallowing(x):
+    try:
+        return math.sqrt(x)
+    except:  # noqa: E722
+        return 0
+
+
+@pytest.mark.parametrize(
+    "leak",
+    [math.sqrt, np.asarray, lambda x: np.array([[x, x]]), lambda x: np.zeros(2).__setitem__(0, x), str, swallowing],
+)
+@pytest.mark.parametrize("duck", [Batch(np.array([4.0, 9.0])), Exact.of(4)], ids=["batch", "exact"])
+def test_no_value_escapes_into_a_float(leak, duck):
+    with pytest.raises(Unsupported), unswallowed():
+        leak(duck)
+
+
+@pytest.mark.parametrize("function", [la.inv, la.cholesky])
+def test_one_singular_matrix_spoils_no_other(function):
+    result = function(Batch(np.stack([np.eye(2), np.ones((2, 2)), np.full((2, 2), np.nan)], axis=-1))).data
+    assert np.array_equal(result[..., 0], np.eye(2)) and np.isnan(result[..., 1:]).all()

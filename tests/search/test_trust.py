@@ -1,0 +1,133 @@
+"""Never refuted by rounding or noise, and never passed on empty cases."""
+
+import math
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pytest
+import scipy.linalg
+import scipy.special
+from hypothesis import assume
+from hypothesis import strategies as st
+
+from theorems import Claim, check, claim, eq, expectation, funm, gt, le, loewner_le, lt, noise, spaces
+
+X, VECTOR, MATRIX, PD = spaces.real(), spaces.real("n"), spaces.real("n", "n"), spaces.positive_definite("n")
+EXAMPLES = runpy.run_path(str(Path(__file__).parents[2] / "examples/true_claims.py"))
+TRUE = {name: value for name, value in EXAMPLES.items() if isinstance(value, Claim)} | {
+    "a rounded constant": claim(x=X)(lambda x: eq(x * (0.1 + 0.2 - 0.3), 0)),
+    "constants alone": claim()(lambda: eq(0.1 + 0.2 - 0.3, 0)),
+    "absorption": claim(x=X)(lambda x: eq((x + 1e16) - 1e16, x)),
+    "a strict tie in floats only": claim(x=X)(lambda x: lt(np.tanh(x), 1)),
+    "equality as a truth value": claim(x=X)(lambda x: x * 0.1 * 3 == x * 0.3),
+    "distributivity by assert": claim(x=VECTOR)(lambda x: np.all(x[0] * (x + x[-1]) == x[0] * x + x[0] * x[-1])),
+    "an inverse": claim(A=PD)(lambda A, n: eq(A @ np.linalg.inv(A), np.eye(n))),
+    "inverses in order": claim(A=PD, D=spaces.psd("n"))(
+        lambda A, D: loewner_le(np.linalg.inv(A + D), np.linalg.inv(A))
+    ),
+    "orthogonality": claim(Q=spaces.orthogonal("n"))(lambda Q: eq(np.abs(np.linalg.det(Q)), 1)),
+    "rank": claim(A=MATRIX)(lambda A: eq(np.linalg.matrix_rank(A.T @ A), np.linalg.matrix_rank(A))),
+    "a complex root": claim(A=spaces.psd("n", complex=True))(lambda A: eq(funm(A, np.sqrt) @ funm(A, np.sqrt), A)),
+    "entropy with zeros": claim(p=spaces.simplex("n"))(
+        lambda p, n: le(-np.sum(np.where(p > 0, p * np.log(p), 0)), np.log(n))
+    ),
+    "floats from Hypothesis": claim(x=st.floats(-1e9, 1e9), y=st.floats(-1e9, 1e9), cases=200)(
+        lambda x, y: eq(x + y - y, x)
+    ),
+    "integers divided": claim(n=st.integers(1, 10**6), cases=200)(lambda n: 1 / n * n == 1),
+}
+FOREIGN = {
+    "cancellation": claim(x=spaces.positive())(lambda x: le(0.5 - x * x / 24, (1 - math.cos(x)) / (x * x))),
+    "a lost tail": claim(x=spaces.real(low=1, high=20))(lambda x: le(0.3 / x, (1 - math.erf(x)) * math.exp(x * x))),
+    "absorption": claim(x=X)(lambda x: eq((float(x) + 1e16) - 1e16, x)),
+    "an inverse": claim(A=PD)(lambda A, n: eq(A @ scipy.linalg.inv(A), np.eye(n))),
+    "a determinant": claim(A=spaces.psd("n"))(lambda A: le(0, scipy.linalg.det(A))),
+    "an exponential": claim(A=MATRIX)(lambda A, n: eq(scipy.linalg.expm(A) @ scipy.linalg.expm(-A), np.eye(n))),
+    "single precision": claim(x=VECTOR)(lambda x: eq(np.asarray(x, np.float32).sum(), x.sum())),
+    "gamma": claim(x=spaces.positive())(
+        lambda x: eq(scipy.special.gammaln(x + 1) - scipy.special.gammaln(x), np.log(x))
+    ),
+    "noise": claim(m=spaces.real(3), cases=200)(
+        lambda m: eq(expectation(lambda y: y[:, 0] ** 2, noise.normal(m, sd=1), vectorized=True), m[0] ** 2 + 1)
+    ),
+}
+
+
+@pytest.mark.parametrize("name", TRUE)
+def test_rounding_refutes_nothing(name, seed):
+    result = check(TRUE[name], cases=TRUE[name].cases or 30_000, seed=seed)
+    assert result.verdict == "survived", result
+
+
+@pytest.mark.parametrize("name", FOREIGN)
+def test_nor_does_that_of_foreign_code(name, seed):
+    result = check(FOREIGN[name], cases=FOREIGN[name].cases or 3_000, seed=seed)
+    assert result.verdict == "survived", result
+
+
+def assuming(x):
+    assume(x > 1e300)
+    return le(x, 0)
+
+
+@pytest.mark.parametrize(
+    ("empty", "named"),
+    [
+        (claim(x=X, premises={"impossible": lambda x: lt(x * x, 0)})(lambda x: le(1, 0 * x)), "impossible"),
+        (claim(x=X, premises={"one point": lambda x: eq(x, 0)})(lambda x: le(x, 0)), "one point"),
+        (claim(x=X)(assuming), "assume"),
+        (claim(x=st.integers(), premises={"rare": lambda x: x == 0})(lambda x: x == 0), "rare"),
+        (claim(x=VECTOR)(lambda x: le(x[:0], x[:0])), "entries"),
+        (claim(x=st.nothing())(lambda x: x), "filters"),
+    ],
+)
+def test_too_few_cases_are_vacuous_and_the_premise_is_named(empty, named, seed):
+    result = check(empty, cases=500, seed=seed)
+    assert result.verdict == "vacuous" and named in result.reason and not result
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        lambda x: le(np.log(-1 - x * x), 0),
+        lambda x: np.sqrt(-1 - x * x) <= 0,
+        lambda x: not np.sqrt(-1 - x * x) > 0,
+        lambda x: le(math.sqrt(-1 - x * x), 0),
+        lambda x: le(1 / (x - x), 0),
+        lambda x: le(np.linalg.inv(x * np.ones((2, 2)) * 0), 0),
+    ],
+)
+def test_a_body_without_a_value_is_undecided(body, seed):
+    result = check(claim(x=X)(body), cases=500, seed=seed)
+    assert result.verdict == "undecided" and "undefined" in result.reason and result.undefined == 500
+
+
+def test_a_violation_that_cannot_be_confirmed_is_undecided(seed):
+    result = check(claim(x=X)(lambda x: le(float(float(x) == 1), 0.5)), cases=2000, seed=seed)
+    assert result.verdict == "undecided" and result.closest == {"x": 1}
+
+
+def test_any_other_exception_comes_through_with_its_case(seed):
+    with pytest.raises(IndexError) as error:
+        check(claim(x=VECTOR)(lambda x: le(x[2], np.abs(x[2]))), seed=seed)
+    assert "(x=[" in error.value.__notes__[0]
+
+
+def test_the_body_never_runs_where_a_premise_guards_it(seed):
+    @claim(x=X, premises={"positive": lambda x: gt(x, 0)})
+    def doubling_ends(x):
+        assert x > 0
+        while x < 1:
+            x = 2 * x
+        return le(1, x)
+
+    assert check(doubling_ends, cases=5000, seed=seed).verdict == "survived"
+
+
+def test_a_survivor_reports_its_margin_and_ties(seed):
+    result = check(claim(x=spaces.real(low=1, high=2))(lambda x: le(x, 2.5)), cases=5000, seed=seed)
+    assert (result.cases, result.ties) == (5000, 0)
+    assert result.margin == pytest.approx(0.2) and result.closest["x"] == pytest.approx(2)
+    assert check(claim(x=X)(lambda x: le(x, x)), cases=500, seed=seed).ties == 1
+    assert "proved" not in repr(result) and "verified" not in repr(result)
