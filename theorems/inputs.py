@@ -95,6 +95,8 @@ def whole(value: Any, name: str, least: int = 0, most: int | None = None) -> int
 def points(data: Any, name: str, n: int | None) -> Array:
     """One vector or a stack of rows, of length n if that is given."""
     array = floats(data, name, 1, 2)
+    if hasattr(data, "columns") and array.shape[1] == 1 and n != 1:  # a data frame of one column
+        array = array[:, 0]
     if n is not None and array.shape[-1] != n:
         raise InputError(f"{name} must have length {n} (or be rows of that length), but has shape {array.shape}")
     return array

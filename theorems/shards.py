@@ -138,10 +138,9 @@ def _users_frames(error: BaseException) -> str:
     """The part of a traceback that is neither this package's nor that of what it runs on."""
     ours = os.path.dirname(__file__) + os.sep
     frames = traceback.extract_tb(error.__traceback__)
-    last = max((i for i, frame in enumerate(frames) if frame.filename.startswith(ours)), default=0)
     library = (ours, "<frozen", os.path.dirname(np.__path__[0]), os.path.dirname(os.__file__))
     theirs = [frame for frame in frames if not frame.filename.startswith(library)]
-    return "".join(traceback.format_list(theirs or frames[last + 1 :])).rstrip()
+    return "".join(traceback.format_list(theirs)).rstrip()
 
 
 def users_account(error: BaseException) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 from .claims import Relation, claim, eq
 from .df import degrees_of_freedom, expectation
-from .inputs import Array
+from .inputs import Array, InputError
 from .noise import Distribution
 from .search import Result, check
 
@@ -25,6 +25,8 @@ def check_df(
     `result.resolution` is the bias that would have been seen. With `vectorized`, `formula` takes rows.
     """
     mean = expectation(formula, y, max_draws=max_draws, vectorized=vectorized)
+    if mean.shape:
+        raise InputError(f"the formula must give one number for each y, but gives shape {mean.shape}")
     df = degrees_of_freedom(fit, y, max_draws=max_draws)
 
     def formula_is_unbiased() -> Relation:

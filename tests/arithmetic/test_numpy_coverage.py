@@ -41,6 +41,8 @@ funm(A + A.T, np.exp); funm(funm(P, np.log), np.abs); funm(np.outer(x, x), np.sq
 Z @ Z.conj().T; Z / (2 + H**2); Z.real + Z.imag; np.abs(Z); la.det(Z); la.inv(Z); la.eigvalsh(H); la.matrix_rank(Z)
 np.exp(1j * x); sum(x); max(x[0], y[0]); sum(a * b for a, b in zip(x, y)); np.sum(x[x > 0])
 x[0] if y[0] > 0 else -x[1]; sorted(x)[1]
+X.flatten("F"); X.reshape(2, 3, order="F"); x.clip(min=0); np.quantile(x, [0.25, 1]); np.poly(x); np.poly(A)
+np.take_along_axis(A, np.argsort(B), 1); la.trace(A); la.outer(x, y); sum(x.tolist()); np.isnan(x)
 """
 ONLY_IN_BATCHES = "la.svd(X, full_matrices=False)[0]; la.qr(X)[1]; la.eigh(H)[0]; np.sinc(0) * np.spacing(x)"
 

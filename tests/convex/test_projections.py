@@ -78,11 +78,17 @@ def test_projections_agree_with_a_general_solver(body, constraints):
         (convex.Ellipsoid([1e-9, 1e-9]), [3e-9, 4e-9], [0.6e-9, 0.8e-9]),
         (convex.Hull([[1e9, 0], [1e9 + 2, 0]]), [1e9 + 0.5, 7], [1e9 + 0.5, 0]),
         (convex.Cone([[1e-9, 0], [0, 1e9]]), [1, -1], [1, 0]),
+        (convex.Hull(np.linspace([0, 0], [4, 0], 50_001)), [1.5, 7], [1.5, 0]),
         (convex.Ball([1, 1], 0), [5, 5], [1, 1]),
     ],
 )
 def test_units_offsets_and_points_inside(body, y, expected):
     np.testing.assert_allclose(body.project(y), expected, rtol=1e-14, atol=1e-24)
+
+
+def test_very_sharp_and_very_flat_corners():
+    np.testing.assert_allclose(convex.Cone([[1, -1], [0, 1e-7]]).project([0, 1]), [0, 1], atol=1e-8)
+    np.testing.assert_allclose(convex.Polyhedron([[1e-7, 1], [1e-7, -1]], [0, 0]).project([1, 0]), [0, 0], atol=1e-8)
 
 
 def test_a_long_stack_is_projected_as_its_rows_are():

@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 from sklearn.linear_model import Ridge
 
-from theorems import InputError, check_df, degrees_of_freedom, eq, expectation, fits, le, noise, optimism
+from theorems import InputError, check_df, degrees_of_freedom, df_profile, eq, expectation, fits, le, noise, optimism
 
 RNG = np.random.default_rng(0)
 X = RNG.standard_normal((8, 4)) + RNG.standard_normal((8, 1))
@@ -81,6 +81,39 @@ def test_intervals_hold_where_the_event_is_rare(fit, hard):
 def test_what_was_never_seen_still_has_a_width():
     estimate = expectation(lambda y: y[0] > 6, noise.normal(np.zeros(3), sd=1), max_draws=1000, seed=0)
     assert estimate.value == 0 and estimate.high > stats.norm.sf(6)
+
+
+@pytest.mark.parametrize(
+    ("f", "y", "truth"),
+    [
+        (lambda y: abs(y[:, 0]) < 0.02, noise.normal([0.3, 0], sd=1), stats.norm.cdf(0.32) - stats.norm.cdf(0.28)),
+        (lambda y: abs(y[:, 0]) < 1e-6, noise.normal(0.3, sd=1), 2e-6 * stats.norm.pdf(0.3)),
+        (np.exp, noise.normal(0, sd=7), np.exp(24.5)),
+        (lambda y: np.exp(1.2 * y), noise.laplace(0, sd=1), 1 / (1 - 0.72)),
+        (lambda y: y**4, noise.student_t(0, 3, sd=1), np.inf),
+        (lambda y: np.exp(y[:, 0]), noise.normal(np.zeros(3), sd=20), np.exp(200)),
+    ],
+)
+def test_narrow_strips_and_far_tails_are_allowed_for(f, y, truth, seed):
+    estimate = expectation(f, y, confidence=1 - 1e-6, max_draws=100_000, seed=seed, vectorized=True)
+    assert np.all(estimate.low <= truth) and np.all(truth <= estimate.high)
+
+
+def test_a_narrow_region_does_not_refute_steins_formula(seed):
+    fit = fits.constrained_lasso([[1], [3]], 0.005)
+    assert check_df(fit, fit.divergence, noise.normal([0, 0], sd=8), seed=seed, vectorized=True).verdict == "survived"
+
+
+def test_fits_on_different_designs_share_their_draws(seed):
+    profile = df_profile(
+        lambda k: fits.lasso(X[:, :k], 0),
+        [1, 3, 4],
+        noise.normal(X[:, 0], sd=1),
+        method="covariance",
+        confidence=1 - 1e-6,
+        seed=seed,
+    )
+    assert np.all(profile.df.low <= [1, 3, 4]) and np.all(profile.df.high >= [1, 3, 4])
 
 
 def test_an_array_of_expectations():

@@ -87,3 +87,31 @@ def test_the_grid_starts_where_nothing_is_fitted():
     X, y = [[0, -1], [1, 2]], [1, 2]
     grid = fits.penalty_grid(X, y, 4)
     assert grid == pytest.approx([6, 0.6, 0.06, 0.006])
+
+
+@pytest.mark.parametrize("gap", [1e-3, 1e-5, 1e-8])
+def test_nearly_equal_columns(gap):
+    rng = np.random.default_rng(3)
+    for _ in range(60):
+        X, Y = rng.integers(-2, 3, (3, 4)).astype(float), rng.integers(-3, 4, (40, 3)).astype(float)
+        X[:, 1] = X[:, 0] + gap * rng.integers(-2, 3, 3)
+        assert_optimal(X, Y, fits.lasso(X, 0.1).coefficients(Y), 0.1)
+        beta = fits.constrained_elastic_net(X[:, :3], 2).coefficients(Y[:5])
+        assert np.all(np.abs(beta).sum(axis=1) + np.sum(beta**2, axis=1) <= 4 + 1e-9)
+
+
+@pytest.mark.parametrize(
+    "make", [lambda X: fits.lasso(X, 0), lambda X: fits.relaxed_lasso(X, 0), lambda X: fits.forward_stepwise(X, 4)]
+)
+def test_a_badly_conditioned_design_loses_no_column(make):
+    years = np.arange(1990.0, 2020)
+    y = np.sin(years / 3)
+    np.testing.assert_allclose(
+        make(np.vander(years, 4))(y), np.polynomial.Polynomial.fit(years, y, 3)(years), atol=1e-5
+    )
+
+
+def test_a_very_wide_design():
+    rng = np.random.default_rng(4)
+    X, Y = rng.standard_normal((10, 30_000)), rng.standard_normal((2, 10))
+    assert_optimal(X, Y, fits.lasso(X, 1).coefficients(Y), 1)

@@ -93,6 +93,16 @@ def test_divergence_is_the_trace_of_the_jacobian(fit):
     np.testing.assert_allclose(fit.divergence(Y), traces, atol=1e-6)
 
 
+def test_a_spline_on_very_uneven_knots():
+    x = np.geomspace(1, 1e6, 50)  # the trace is from 400-bit arithmetic
+    assert fits.smoothing_spline(x, 1).divergence(x) == pytest.approx(44.4091, abs=1e-4)
+
+
+def test_a_column_of_timestamps_is_not_taken_for_a_constant():
+    x = 1.7e12 + np.arange(100_000) % 300
+    assert fits.least_squares(x, intercept=True).divergence(x) == pytest.approx(2)
+
+
 def test_ridge_with_more_columns_than_rows():
     fit = fits.ridge([[1, 1, 1]], 1)
     assert fit.coefficients([1]) == pytest.approx([0.25] * 3) and fit.divergence([1]) == pytest.approx(0.75)

@@ -28,6 +28,10 @@ def test_correlated_draws_have_the_covariance():
     np.testing.assert_allclose(np.cov(noise.normal(0, cov=cov).sample(50_000, seed=0).T), cov, rtol=0.03)
 
 
+def test_variances_in_very_different_units_are_kept():
+    assert noise.normal([0, 0], cov=[[1e12, 0.5], [0.5, 1e-6]]).variances == pytest.approx([1e12, 1e-6])
+
+
 def test_resampled_residuals_are_centred():
     assert set(noise.resampled([10], [1, 1, 4]).sample(50, seed=0).round(9).ravel()) == {9, 12}
 

@@ -65,6 +65,11 @@ def asserting(x):
     [
         claim(x=spaces.real(3))(branching),
         claim(x=X)(asserting),
+        claim(x=X, sizes={"n": range(1, 4)})(lambda x, n: le(x, n)),
+        claim(p=spaces.probabilities(3))(lambda p: lt(1, 3 * p @ p)),
+        claim(x=spaces.real(low=5.3, high=5.4))(lambda x: le(np.exp(-x * x), 1e-13)),
+        claim(k=st.integers(0, 100))(lambda k: eq(2**k + (k > 70), 2**k)),
+        claim(a=st.sets(st.integers(0, 5), min_size=1))(lambda a: a.pop() is not None and le(len(a), 0)),
         claim(x=X)(lambda x: lt(0, (x - 2) ** 2)),
         claim(x=X)(lambda x: le(x, 5000)),
         claim(x=X)(lambda x: (le(x, x), le(np.exp(x), 1 + x + x * x))),
@@ -90,6 +95,8 @@ def test_many_kinds_of_body_and_space_get_a_proof(false, seed):
     "false",
     [
         claim(x=spaces.positive())(lambda x: le(math.sqrt(x), x)),
+        claim(x=spaces.real(low=1e11, high=1e12))(lambda x: le(math.log(x), 1)),
+        claim(x=spaces.real(2))(lambda x: math.fsum(x) >= 0),
         claim(A=spaces.real(2, 2), B=spaces.real(2, 2))(
             lambda A, B: eq(scipy.linalg.expm(A + B), scipy.linalg.expm(A) @ scipy.linalg.expm(B))
         ),
@@ -124,7 +131,8 @@ def test_spaces_and_strategies_mix(seed):
 @pytest.mark.parametrize("name", REDISCOVERED)
 def test_the_papers_counterexamples_are_found_from_the_bare_statements(name):
     result = check(REDISCOVERED[name], seed=3)
-    assert result.verdict == "refuted" and result.witness["X"].shape == (2, 2)
+    assert result.verdict == "refuted" and min(result.witness["X"].shape) >= 2
+    assert not REDISCOVERED[name](**result.witness)
 
 
 @pytest.mark.parametrize("theorem", [catalog.theorem_1, catalog.theorem_2])
@@ -148,5 +156,7 @@ def test_tightest_finds_the_commutator_constant(seed):
 def test_tightest_is_not_fooled_by_rounding(seed):
     cancelling = claim(x=spaces.real(2))(lambda x: le((x[0] - x[1]) ** 2, x[0] ** 2 - 2 * x[0] * x[1] + x[1] ** 2))
     assert tightest(cancelling, cases=50_000, seed=seed).ratio == pytest.approx(1, abs=1e-8)
+    foreign = claim(x=spaces.positive())(lambda x: le(1 - math.cos(x), x * x / 2))
+    assert tightest(foreign, cases=3000, seed=seed).ratio == pytest.approx(1, abs=1e-5)
     with pytest.raises(InputError, match="inequality"):
         tightest(claim(x=X)(lambda x: eq(x, x)))

@@ -35,7 +35,7 @@ def test_nor_do_they_change_a_profile():
 def test_an_error_in_a_worker_comes_through_with_its_case():
     with pytest.raises(IndexError) as error:
         check(claim(x=spaces.real(2))(lambda x: le(x[2], 0)), workers=2)
-    assert "(x=[" in error.value.__notes__[0] and "test_parallel.py" in error.value.__notes__[1]
+    assert "(x=[" in error.value.__notes__[0] and "in <lambda>" in error.value.__notes__[1]
 
 
 def test_a_claim_in_main_works_without_a_guard(write):

@@ -35,6 +35,17 @@ TRUE = {name: value for name, value in EXAMPLES.items() if isinstance(value, Cla
     "floats from Hypothesis": claim(x=st.floats(-1e9, 1e9), y=st.floats(-1e9, 1e9), cases=200)(
         lambda x, y: eq(x + y - y, x)
     ),
+    "a sum of rounded shares": claim(x=VECTOR, sizes={"n": range(1, 20)})(lambda x, n: sum([1 / n] * n) <= 1),
+    "a constant that rounds to 1": claim(x=spaces.positive(), sizes={"n": range(1, 22)})(
+        lambda x, n: lt(x * (1 - 1 / math.factorial(n)), x)
+    ),
+    "a hat matrix": claim(X=spaces.real("n", 2), sizes={"n": range(2, 5)})(
+        lambda X, n: loewner_le(X @ np.linalg.inv(X.T @ X) @ X.T, np.eye(n))
+    ),
+    "a premise that floats meet too easily": claim(x=X, y=X, premises={"p": lambda x, y: le(np.tanh(x), np.tanh(y))})(
+        lambda x, y: le(x, y)
+    ),
+    "a test of type": claim(x=X, cases=3000)(lambda x: isinstance(x, float) and x / 49 * 49 >= x - abs(x) / 1e9),
     "integers divided": claim(n=st.integers(1, 10**6), cases=200)(lambda n: 1 / n * n == 1),
 }
 FOREIGN = {
@@ -44,6 +55,12 @@ FOREIGN = {
     "an inverse": claim(A=PD)(lambda A, n: eq(A @ scipy.linalg.inv(A), np.eye(n))),
     "a determinant": claim(A=spaces.psd("n"))(lambda A: le(0, scipy.linalg.det(A))),
     "an exponential": claim(A=MATRIX)(lambda A, n: eq(scipy.linalg.expm(A) @ scipy.linalg.expm(-A), np.eye(n))),
+    "a premise that underflows": claim(x=X, premises={"p": lambda x: le(math.pow(x, 9), 0)})(lambda x: le(x, 0)),
+    "a numerical rank": claim(A=PD)(lambda A, n: eq(np.linalg.matrix_rank(np.asarray(A)), n)),
+    "a tolerance": claim(A=PD)(lambda A, n: np.allclose(scipy.linalg.inv(A) @ A, np.eye(n))),
+    "integers that wrap": claim(xs=st.lists(st.integers(-(2**62), 2**62), min_size=1), cases=300)(
+        lambda xs: le(0, np.sum(np.array(xs) ** 2))
+    ),
     "single precision": claim(x=VECTOR)(lambda x: eq(np.asarray(x, np.float32).sum(), x.sum())),
     "gamma": claim(x=spaces.positive())(
         lambda x: eq(scipy.special.gammaln(x + 1) - scipy.special.gammaln(x), np.log(x))
@@ -64,6 +81,18 @@ def test_rounding_refutes_nothing(name, seed):
 def test_nor_does_that_of_foreign_code(name, seed):
     result = check(FOREIGN[name], cases=FOREIGN[name].cases or 3_000, seed=seed)
     assert result.verdict == "survived", result
+
+
+@pytest.mark.parametrize(
+    "equality_case",
+    [
+        claim(x=X, y=X, premises={"equal": lambda x, y: eq(x * x + y * y, 2 * x * y)})(lambda x, y: eq(x, y)),
+        claim(A=spaces.psd("n"), premises={"equal": lambda A: eq(np.trace(A @ A), 0)})(lambda A: eq(A, 0)),
+        claim(x=X, y=X, premises={"equal": lambda x, y: eq(np.exp(x), np.exp(y))})(lambda x, y: eq(x, y)),
+    ],
+)
+def test_a_premise_that_is_only_nearly_met_refutes_nothing(equality_case, seed):
+    assert check(equality_case, cases=20_000, seed=seed).verdict in ("survived", "vacuous")
 
 
 def assuming(x):

@@ -34,6 +34,11 @@ def test_a_witness_outside_a_narrowed_claim_refutes_nothing(before, after):
     assert check(bounded(3, after), cases=200).verdict == "survived"
 
 
+def test_nor_does_one_that_a_changed_space_cannot_vouch_for():
+    saved = check(bounded(3)).saved
+    assert recheck(bounded(3, spaces.real(2).map(np.tanh)), saved).verdict == "undecided"
+
+
 def test_recheck_judges_and_does_not_search():
     saved = check(bounded(3)).saved
     assert recheck(bounded(3), saved).evidence == "proof"

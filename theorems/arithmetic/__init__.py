@@ -4,7 +4,7 @@ from . import composites, composites_linalg, layout  # noqa: F401  (they fill Du
 from .batch import Batch
 from .duck import Duck
 from .exact import Exact, in_balls, rigorously
-from .matrices import NotHermitian, adjoint, at_least, funm, hermitian_part, require_hermitian
+from .matrices import IllFormed, adjoint, at_least, funm, hermitian_part, require_hermitian
 from .signals import Diverged, TooClose, Undefined, Unsupported, unswallowed
 
 __all__ = [
@@ -12,7 +12,7 @@ __all__ = [
     "Diverged",
     "Duck",
     "Exact",
-    "NotHermitian",
+    "IllFormed",
     "TooClose",
     "Undefined",
     "Unsupported",

@@ -1,7 +1,7 @@
 """NumPy's reductions, statistics and products, written once from the primitives of a duck."""
 
 import math
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -45,12 +45,14 @@ FUNCTIONS.update(
         np.count_nonzero: lambda a, axis=None: np.sum(a != 0, axis),
         np.std: lambda *args, **kwargs: np.sqrt(np.var(*args, **kwargs)),
         np.median: lambda a, axis=None: np.quantile(a, 0.5, axis),
-        np.percentile: lambda a, q, axis=None: np.quantile(a, q / 100, axis),
+        np.percentile: lambda a, q, axis=None: np.quantile(a, np.divide(q, 100), axis),
         np.round: lambda a, decimals=0: np.rint(a * 10**decimals) / 10**decimals,
         np.allclose: lambda *args, **kwargs: np.all(np.isclose(*args, **kwargs)),
         np.array_equal: lambda a, b: np.shape(a) == np.shape(b) and np.all(np.equal(a, b)),
         np.trace: lambda a, offset=0: np.sum(np.diagonal(a, offset), axis=-1),
         np.outer: lambda a, b: np.ravel(a)[:, None] * np.ravel(b),
+        np.linalg.outer: np.outer,
+        np.linalg.trace: lambda a: np.sum(np.diagonal(a, 0, -2, -1), axis=-1),
         np.vdot: lambda a, b: np.sum(np.conj(np.ravel(a)) * np.ravel(b)),
         np.vecdot: lambda a, b: np.sum(np.conj(a) * b, axis=-1),
         np.inner: lambda a, b: np.tensordot(a, b, (-1, -1)) if np.ndim(a) and np.ndim(b) else a * b,
@@ -80,7 +82,9 @@ def average(a: Any, axis: int | None = None, weights: Any = None) -> Any:
 
 
 @implements(np.quantile)
-def quantile(a: Any, q: float, axis: int | None = None) -> Any:
+def quantile(a: Any, q: Any, axis: int | None = None) -> Any:
+    if np.ndim(q):
+        return np.stack([quantile(a, one, axis) for one in q])
     ordered = np.sort(a, axis=None) if axis is None else np.moveaxis(np.sort(a, axis), axis, 0)
     below, share = divmod(float(q) * (len(ordered) - 1), 1)
     low = ordered[int(below)]
@@ -111,7 +115,8 @@ def diff(a: Any, n: int = 1, axis: int = -1) -> Any:
 
 
 @implements(np.clip)
-def clip(a: Any, a_min: Any = None, a_max: Any = None) -> Any:
+def clip(a: Any, a_min: Any = None, a_max: Any = None, **bounds: Any) -> Any:
+    a_min, a_max = bounds.get("min", a_min), bounds.get("max", a_max)
     a = a if a_min is None else np.maximum(a, a_min)
     return a if a_max is None else np.minimum(a, a_max)
 
@@ -121,7 +126,7 @@ def isclose(a: Any, b: Any, rtol: float = 1e-5, atol: float = 1e-8) -> Any:
     return np.abs(a - b) <= atol + rtol * np.abs(b)
 
 
-@implements(np.matmul)
+@implements(np.matmul, np.linalg.matmul)
 def matmul(a: Any, b: Any) -> Any:
     duck = duck_among(a, b)
     left, right = duck.lift(a), duck.lift(b)
@@ -185,6 +190,18 @@ def cross(a: Any, b: Any) -> Any:
 @implements(np.convolve, np.polymul)
 def convolve(a: Any, v: Any) -> Any:
     return sum(np.pad(np.multiply(a[i], v), (i, len(a) - 1 - i)) for i in range(len(a)))
+
+
+@implements(np.poly)
+def poly(a: Any) -> Any:
+    """From the roots, or for a matrix by the Faddeev–LeVerrier recurrence."""
+    if a.ndim == 1:
+        return reduce(convolve, (np.stack([1, -root]) for root in a))
+    coefficients, product = [1], 0 * a
+    for k in range(1, len(a) + 1):
+        product = a @ (product + np.eye(len(a)) * coefficients[-1])
+        coefficients.append(-np.trace(product) / k)
+    return np.stack(coefficients)
 
 
 @implements(np.polyval)

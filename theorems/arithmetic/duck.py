@@ -196,8 +196,10 @@ class Duck:
             raise Unsupported("an assignment that changes the type of a value")
         self.data[_plain(index if isinstance(index, tuple) else (index,))] = data
 
-    def reshape(self, *shape: Any) -> Self:
+    def reshape(self, *shape: Any, order: str = "C") -> Self:
         shape = tuple(shape[0]) if len(shape) == 1 and isinstance(shape[0], tuple | list) else shape
+        if order != "C":
+            return self.T.reshape(shape[::-1]).T
         return type(self)(self.data.reshape(*shape, self.cases))
 
     def transpose(self, *axes: Any) -> Self:
@@ -205,14 +207,17 @@ class Duck:
         order = range(self.ndim)[::-1] if order is None else self.axes(order)
         return type(self)(self.data.transpose(*order, self.ndim))
 
-    def ravel(self) -> Self:
-        return self.reshape(self.size)
+    def ravel(self, order: str = "C") -> Self:
+        return self.reshape(self.size, order=order)
 
     def copy(self) -> Self:
         return type(self)(self.data.copy())
 
-    def flatten(self) -> Self:
-        return self.ravel().copy()
+    def flatten(self, order: str = "C") -> Self:
+        return self.ravel(order).copy()
+
+    def tolist(self) -> Any:
+        return [part.tolist() for part in self] if self.ndim else self
 
     def astype(self, dtype: Any) -> Self:
         return type(self)(self.data.astype(dtype))

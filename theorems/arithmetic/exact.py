@@ -50,7 +50,9 @@ class Exact(Duck):
     def around(cls, values: Any) -> Self:
         """Enclose floats that may have been rounded, relative to the largest of them."""
         array = np.asarray(values)
-        return cls(_constants(array.astype(object)[..., None], float(np.abs(array).max(initial=0))))
+        return cls(
+            np.frompyfunc(numbers.datum, 2, 1)(array.astype(object)[..., None], float(np.abs(array).max(initial=0)))
+        )
 
     @property
     def entries(self) -> Array:

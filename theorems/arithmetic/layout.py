@@ -49,7 +49,7 @@ for _name in ("shape", "ndim", "real", "imag"):
     FUNCTIONS[getattr(np, _name)] = partial(lambda name, a: getattr(a, name), _name)
 
 for _name in ("copy", "ravel", "reshape", "transpose"):
-    FUNCTIONS[getattr(np, _name)] = partial(lambda name, a, *args: getattr(a, name)(*args), _name)
+    FUNCTIONS[getattr(np, _name)] = partial(lambda name, a, *args, **kwargs: getattr(a, name)(*args, **kwargs), _name)
 
 FUNCTIONS[np.size] = lambda a, axis=None: a.size if axis is None else a.shape[axis]
 FUNCTIONS[np.iscomplexobj] = lambda a: a.is_complex
@@ -70,6 +70,12 @@ FUNCTIONS[np.ix_] = lambda *vectors: tuple(
 def take(a: Any, indices: Any, axis: int | None = None) -> Any:
     a = duck_among(a, indices).like(a)
     return a.ravel()[indices] if axis is None else a[(slice(None),) * a.axis(axis) + (indices,)]
+
+
+@implements(np.take_along_axis)
+def take_along_axis(a: Any, indices: Any, axis: int) -> Any:
+    duck = duck_among(a, indices)
+    return type(duck)(np.take_along_axis(duck.like(a).data, duck.like(indices).integers(), duck.like(a).axis(axis)))
 
 
 @implements(np.delete)

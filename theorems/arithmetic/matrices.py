@@ -16,8 +16,8 @@ from .signals import Undefined
 _ASYMMETRY = 1e-6  # relative: more than rounding leaves in a product or an inverse of fair condition
 
 
-class NotHermitian(InputError):
-    """A matrix that has to be symmetric is not."""
+class IllFormed(InputError):
+    """A value that has to be symmetric, or real, is not."""
 
 
 def adjoint(A: Array) -> Array:
@@ -45,7 +45,7 @@ def require_hermitian(A: Array, name: str) -> None:
         if not asymmetric and wrong.any() and isinstance(A, Duck):
             type(A)(wrong).concrete()
     if asymmetric:
-        raise NotHermitian(f"{name} is not {'Hermitian' if np.iscomplexobj(A) else 'symmetric'}")
+        raise IllFormed(f"{name} is not {'Hermitian' if np.iscomplexobj(A) else 'symmetric'}")
 
 
 def funm(A: Array, f: Callable[[Any], Any]) -> Array:

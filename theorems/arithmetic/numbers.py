@@ -73,7 +73,21 @@ def constant(value: Any, scale: float = 1.0) -> Any:
         return arb(number)
     if abs(number) <= 2**32 and (number * 2**20).is_integer():
         return fmpq(*number.as_integer_ratio())
-    return arb(number, 2.0**-40 * max(scale, abs(number)))
+    is_residue = float(f"{number:.8e}") != number  # one such as 6.6e-34 was written, not left by cancellation
+    return arb(number, 2.0**-40 * max(scale * is_residue, abs(number)))
+
+
+def datum(value: Any, scale: float) -> Any:
+    """A float from a caller: the simple fraction that rounds to it, or else a constant of this scale."""
+    if isinstance(value, complex):
+        return Complex(datum(value.real, scale), datum(value.imag, scale))
+    if (
+        isinstance(value, float)
+        and abs(value) < 1e4
+        and float(simple := Fraction(value).limit_denominator(10**4)) == value
+    ):
+        return constant(simple)
+    return constant(value, scale)
 
 
 def to_float(x: Any) -> float | complex:
@@ -256,4 +270,5 @@ PREDICATES: dict[np.ufunc, Callable[..., bool]] = {
     np.equal: equal,
     np.not_equal: lambda a, b: not equal(a, b),
     np.isfinite: is_finite,
+    np.isnan: lambda x: arb(real(x)).is_nan(),
 }

@@ -9,7 +9,7 @@ from theorems.df import degrees_of_freedom, expectation, optimism
 from theorems.fits import nested_widely
 from theorems.inputs import Array
 
-from .common import PENALTY, SD, SMALL, TALL, has_full_rank, hat, in_algebra, in_expectation, of_fits, star, tame
+from .common import SD, SMALL, TALL, has_full_rank, hat, in_algebra, in_expectation, of_fits, star, tame
 
 
 @of_fits(
@@ -96,10 +96,7 @@ def adding_a_column_never_lowers_optimism(X: Array, column: Array, n: int) -> Re
     return le(optimism(fits.least_squares(X), y), optimism(fits.least_squares(np.column_stack([X, column])), y))
 
 
-@of_fits(X=tame("n", "p"), column=tame("n"), y=spaces.real("n"), penalty=PENALTY, source="Section 2.1")
-def least_squares_on_fewer_columns_is_nested(
-    X: Array, column: Array, y: Array, penalty: float
-) -> tuple[Relation | bool, ...]:
-    """Least squares on some columns is nested in that on more, strictly; and ridge on those columns is, widely."""
-    L = fits.least_squares(np.column_stack([X, column]))
-    return fits.nested_strictly(fits.least_squares(X), L), nested_widely(fits.ridge(X, penalty), L, y)
+@of_fits(X=tame("n", "p"), column=tame("n"), source="Section 2.1")
+def least_squares_on_fewer_columns_is_nested(X: Array, column: Array) -> bool:
+    """Least squares on some columns is nested in that on more, by Definition 1."""
+    return fits.nested_strictly(fits.least_squares(X), fits.least_squares(np.column_stack([X, column])))

@@ -1,6 +1,5 @@
 """One case in three forms: in floats, exactly, and nudged to measure its rounding."""
 
-import copy
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -34,12 +33,19 @@ class Case:
     def plain(self, domain: Domain) -> dict[str, Any]:
         return self._values(domain, self.parameters, self.given)
 
+    def as_given(self, domain: Domain) -> "Case":
+        """The case of a caller who passes this one's floats."""
+        values = self.plain(domain)
+        return Case(self.sizes, None, {name: values[name] for name in domain.variables})
+
     def exact(self, domain: Domain) -> dict[str, Any]:
         parameters = None if self.parameters is None else Exact.of([rational(x) for x in self.parameters])
         values = self._values(domain, parameters, self.given)
         return {**values, **{name: each_leaf(values[name], _exactly) for name in domain.variables}}
 
-    def nudged(self, domain: Domain, nudge: Nudge) -> dict[str, Any]:
+    def nudged(self, domain: Domain, nudge: Nudge, off_bounds: bool = False) -> dict[str, Any]:
+        """Parameters that lie on a bound stay there, unless `off_bounds`."""
+
         def move(value: Any) -> Any:
             if not _is_float(value):
                 return value
@@ -49,7 +55,7 @@ class Case:
         if parameters is not None:
             layout = domain.layout(self.sizes)
             low, high = layout.low[:, 0], layout.high[:, 0]
-            free = ~layout.whole[:, 0] & (low < parameters) & (parameters < high)
+            free = ~layout.whole[:, 0] & (off_bounds | ((low < parameters) & (parameters < high)))
             parameters = np.clip(parameters + free * nudge(parameters) * np.minimum(1, high - low), low, high)
         return self._values(domain, parameters, {name: each_leaf(value, move) for name, value in self.given.items()})
 
@@ -82,5 +88,5 @@ def _exactly(value: Any) -> Any:
     if isinstance(value, int | Fraction | np.integer) or (isinstance(value, np.ndarray) and value.dtype.kind in "iu"):
         return Exact.of(value)
     if isinstance(value, set | frozenset) and all(isinstance(item, int | str) for item in value):
-        return copy.copy(value)
+        return value
     raise Unsupported(f"a value of type {type(value).__name__}")

@@ -59,7 +59,12 @@ class Claim(Statement):
     def is_importable(self) -> bool:
         """Whether it stands at the top level of a file, where the command line can find it."""
         file = self.location[0]
-        return getattr(self.body, "__qualname__", "") == self.name and "ipykernel" not in file and os.path.isfile(file)
+        return (
+            self.name.isidentifier()
+            and getattr(self.body, "__qualname__", "") == self.name
+            and "ipykernel" not in file
+            and os.path.isfile(file)
+        )
 
     def __repr__(self) -> str:
         return f"<claim {self.title}: {self.statement}>" if self.statement else f"<claim {self.title}>"
@@ -87,6 +92,12 @@ class Claim(Statement):
             domain = domain.widened(assign(joint, wider if isinstance(wider, Mapping) else {}))
         premises = {name: condition for name, condition in self.premises.items() if name != premise}
         return replace(self, domain=domain, premises=premises, dropped=(*self.dropped, premise))
+
+
+def require_claim(value: Any) -> Claim:
+    if not isinstance(value, Claim):
+        raise InputError(f"{getattr(value, '__name__', repr(value))} is not a claim; decorate it with @claim(...)")
+    return value
 
 
 def claim(

@@ -34,6 +34,8 @@ def assign(joint: Iterable[Any], variables: Mapping[str, Any]) -> dict[Names, An
     for name, value in variables.items():
         if not (isinstance(value, Space) or is_strategy(value)):
             raise InputError(f"{name} must range over a space or a Hypothesis strategy, not {value!r}")
+        if is_strategy(value) and repr(value) == "data()":
+            raise InputError(f"{name} cannot be st.data(), as a case must be repeatable; use st.composite or flatmap")
         assigned[name] = space_behind(value)
     return assigned
 

@@ -11,6 +11,8 @@ import numpy as np
 
 from theorems.inputs import Array
 
+ROUGH_DRAWS = 256
+
 
 @dataclass(frozen=True)
 class Interval:
@@ -47,6 +49,11 @@ class Effort:
     alpha: float
     rng: np.random.Generator
 
+    @property
+    def is_rough(self) -> bool:
+        """Whether this is only screening, where smoothness matters and no error bound is needed."""
+        return self.draws <= ROUGH_DRAWS
+
 
 class Quantity(ABC):
     """A vector of expectations, which knows how to measure itself."""
@@ -55,7 +62,6 @@ class Quantity(ABC):
     group: Hashable
     """Quantities of one group can be measured on the same draws."""
 
-    @property
     @abstractmethod
     def interval(self) -> Interval:
         """At the precision that its user asked for."""
@@ -95,8 +101,12 @@ class Estimate:
     def _interval(self) -> Interval:
         total = Interval(self._constant, np.zeros(self.shape), "")
         for quantity, weights in self._terms.items():
-            own = quantity.interval
-            total += replace(own, value=weights @ own.value, error=np.abs(weights) @ own.error)
+            own = quantity.interval()
+            total += replace(
+                own,
+                value=weights @ own.value,
+                error=np.sum(np.abs(weights) * np.where(weights != 0, own.error, 0), axis=-1),
+            )
         return total
 
     @property

@@ -1,6 +1,8 @@
 """Spaces as Hypothesis strategies."""
 
+import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,10 +17,9 @@ from .sampling import KINDS, sample
 from .sizes import choices
 from .space import Space, is_strategy
 
-_MOST_DRAWN_SINGLY = 64
-_NUMERATORS = st.integers(-12, 12)
-_DENOMINATORS = st.sampled_from([1, 2, 4, 3, 10])
-_SEEDS = st.integers(0, 2**32 - 1)
+_PADDED = 24
+_PLAIN = np.array([0, 1, -1, 0.5, 2, -2])
+_CHOICES = st.tuples(st.sampled_from(KINDS), st.integers(0, 2**32 - 1), st.binary(min_size=54, max_size=54))
 
 
 def strategy(space: Space) -> st.SearchStrategy[Any]:
@@ -39,17 +40,27 @@ def strategy(space: Space) -> st.SearchStrategy[Any]:
 
 
 def _parameters(draw: st.DrawFn, layout: Layout) -> Array:
-    """Small cases shrink entry by entry. Large ones cost a few draws, and shrink to few, round entries."""
-    if layout.size <= _MOST_DRAWN_SINGLY and draw(st.integers(0, 2)) == 0:
-        steps = np.array([draw(_NUMERATORS) for _ in range(layout.size)], float)[:, None]
-        return layout.confine(layout.plainest + steps / draw(_DENOMINATORS))
-    kind = draw(st.sampled_from(KINDS))
-    parameters = sample(layout, np.random.default_rng(draw(_SEEDS)), [int(other is kind) for other in KINDS])
-    if draw(st.integers(0, 7)) == 0:
-        kept = draw(st.integers(0, layout.size))
-        parameters[kept:] = layout.plainest[kept:]
-        parameters = layout.confine(parameters.round(draw(st.integers(0, 3))))
-    return parameters
+    """Every case takes the same few draws, so that no size meets Hypothesis's limit on them.
+
+    Each block is the corner of a larger one, so it keeps its entries while its size shrinks. The first few
+    entries have a byte each: as that shrinks, the sampled value gives way to ever plainer ones. Once most of
+    them are plain, so are all the rest.
+    """
+    kind, random_seed, drawn = draw(_CHOICES)
+    codes, blocks = np.frombuffer(drawn, np.uint8).reshape(-1, 3, 3), [np.zeros(0)]
+    rest = 255 * (np.median(codes) >= len(_PLAIN))
+    for i, block in enumerate(layout.blocks):
+        padded = tuple(max(length, _PADDED if len(block.shape) <= 2 else 1) for length in block.shape)
+        whole = Layout((replace(block, where=slice(0, math.prod(padded)), shape=padded),))
+        values = sample(whole, np.random.default_rng([random_seed, i]), [int(other is kind) for other in KINDS])
+        code = np.full(padded, rest)
+        if len(padded) == 2:
+            code[:3, :3] = codes[i % len(codes)]
+        else:
+            code.flat[:9] = codes[i % len(codes)].flat
+        values = np.where(code < len(_PLAIN), block.plainest + _PLAIN[code % len(_PLAIN)], values.reshape(padded))
+        blocks.append(values[tuple(map(slice, block.shape))].ravel())
+    return layout.confine(np.concatenate(blocks)[:, None])
 
 
 def run(test: Callable[[Any], None], values: st.SearchStrategy[Any], cases: int, random_seed: int) -> None:

@@ -1,32 +1,21 @@
 """The judging of one case. It shares nothing with the search but the claim."""
 
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import replace
 
 import numpy as np
 
-from theorems.arithmetic import Exact, NotHermitian, TooClose, Undefined, Unsupported, rigorously
+from theorems.arithmetic import IllFormed, Undefined
+from theorems.arithmetic.rounding import directed_modes, rounding
 
-from . import measured_noise, measured_rounding
+from . import measured_noise, measured_rounding, proof
 from .cases import Case
-from .estimate import Effort
-from .relations import NotReal, Relation
+from .estimate import ROUGH_DRAWS, Effort
+from .measured_rounding import FLOOR
+from .relations import Relation
+from .ruling import Ruling
 from .statement import Rejected, Statement, is_undefined, quietly
 
 FALSE_ALARMS = 1e-9
-ROUGH_DRAWS = 256
-
-
-@dataclass(frozen=True)
-class Ruling:
-    status: Literal["violated", "holds", "outside", "undefined", "unclear"]
-    relations: tuple[Relation, ...] = ()
-    """In floats. For a violation, the one that fails."""
-    evidence: Literal["proof", "numerical", "statistical"] | None = None
-    reason: str = ""
-    """The premise that failed, or why there is no proof, or why it is unclear."""
-    resolution: float | None = None
-    """For expectations, the smallest violation that would have been seen."""
 
 
 def judge(
@@ -38,12 +27,25 @@ def judge(
             return _judge(statement, case, Effort(ROUGH_DRAWS, alpha, rng), patient)
         except Rejected as rejection:
             return Ruling("outside", reason=rejection.args[0])
-        except Undefined as signal:
-            return Ruling("undefined", reason=str(signal))
-        except Exception as error:
-            if is_undefined(error):
+        except IllFormed as error:
+            truly = is_truly_ill_formed(statement, case)
+            if truly or (truly is None and case.parameters is None):
+                raise
+            return Ruling("undefined", reason=f"after rounding, {error}")
+        except (Undefined, Exception) as error:
+            if isinstance(error, Undefined) or is_undefined(error):
                 return Ruling("undefined", reason=str(error))
             raise
+
+
+def is_truly_ill_formed(statement: Statement, case: Case) -> bool | None:
+    """Whether a side is asymmetric or complex in exact arithmetic too; None if that cannot run."""
+    try:
+        return False if proof.attempt(statement, case).failing else None
+    except IllFormed:
+        return True
+    except (Rejected, Undefined):
+        return False
 
 
 def _judge(statement: Statement, case: Case, effort: Effort, patient: bool) -> Ruling:
@@ -51,7 +53,7 @@ def _judge(statement: Statement, case: Case, effort: Effort, patient: bool) -> R
     for name, premise in statement.premises.items():
         for relation in premise(values):
             met = measured_noise.supports(relation, effort) if relation.is_estimated else relation.holds().all()
-            if not met and (relation.is_estimated or not _is_tie_of_given_floats(statement, case, name)):
+            if not met:
                 raise Rejected(name)
     relations = statement.conclusion.on_floats(values)
     plain = [relation for relation in relations if not relation.is_estimated]
@@ -59,87 +61,57 @@ def _judge(statement: Statement, case: Case, effort: Effort, patient: bool) -> R
         raise Undefined("a side is not finite")
 
     ruling = Ruling("holds", tuple(relations))
-    if not all(relation.holds(floor=0).all() and not _is_slight(relation) for relation in plain):
+    if not _plainly_hold(plain):
         ruling = _judge_floats(statement, case, relations, effort.rng)
     if ruling.status != "holds" or len(plain) == len(relations):
         return ruling
-    finding = measured_noise.sharpen([r for r in relations if r.is_estimated], effort, patient)
-    return Ruling(finding.status, finding.sides, finding.evidence, finding.reason, finding.resolution)
+    ruling = measured_noise.sharpen([r for r in relations if r.is_estimated], effort, patient)
+    if ruling.status == "violated":
+        measured_rounding.require_firm_premises(statement, case, set(), effort.rng)
+    return ruling
 
 
-def _is_slight(relation: Relation) -> bool:
-    """A strict relation that floats meet so narrowly that it may be an exact tie."""
-    return relation.is_strict and bool(np.min(relation.gap()) <= 1e-14 * relation.scale()[0])
-
-
-def _is_tie_of_given_floats(statement: Statement, case: Case, name: str) -> bool:
-    """A caller's floats may miss a premise by more than `holds` allows, where their rounding is amplified."""
-    if case.parameters is not None:
-        return False
-    try:
-        with rigorously():
-            relations = statement.premises[name](case.exact(statement.domain))
-            return all(
-                relation.certainly() or (relation.certainly() is None and not relation.is_strict)
-                for relation in relations
-            )
-    except (Exception, Unsupported):
-        return False
+def _plainly_hold(relations: list[Relation]) -> bool:
+    """A strict relation that floats meet very narrowly may be an exact tie."""
+    return all(
+        relation.holds(floor=0).all()
+        and not (relation.is_strict and np.min(relation.gap()) <= 1e-14 * relation.scale()[0])
+        for relation in relations
+        if not relation.is_estimated
+    )
 
 
 def _judge_floats(statement: Statement, case: Case, relations: list[Relation], rng: np.random.Generator) -> Ruling:
-    holds = Ruling("holds", tuple(relations))
-    try:
-        with rigorously():
-            failing = _prove(statement, case)
-        if failing is None:
+    holds, exact = Ruling("holds", tuple(relations)), proof.attempt(statement, case)
+    if exact.acquits or (exact.too_close and all(r.is_bare or r.is_estimated or r.holds().all() for r in relations)):
+        return holds
+    if not exact.obstacle and len(exact.failing) == len(relations):
+        if _rests_on_rounded_constants(statement, case):
             return holds
-        if len(failing) == len(relations):
-            return Ruling("violated", (relations[failing.index(True)],), "proof")
-        obstacle = "exact arithmetic takes another branch"
-    except TooClose as signal:
-        if all(relation.is_bare or relation.holds().all() for relation in relations if not relation.is_estimated):
-            return holds
-        obstacle = str(signal)
-    except Unsupported as signal:
-        obstacle = str(signal)
-    except (Rejected, NotHermitian, NotReal):
-        raise
-    except Exception as error:
-        if is_undefined(error):
-            raise
-        obstacle = f"{type(error).__name__}: {error}"  # floats ran, so it is the exact arrays that it dislikes
-
-    finding = measured_rounding.examine(statement, case, relations, rng)
-    if finding.violated is not None:
-        return Ruling("violated", (finding.violated,), "numerical", obstacle)
-    return Ruling("unclear", tuple(relations), reason=finding.doubt) if finding.doubt else holds
+        return Ruling("violated", (relations[exact.failing.index(True)],), "proof")
+    ruling = measured_rounding.examine(statement, case, relations, rng, exact.obstacle)
+    if ruling.status == "violated" and case.parameters is not None and len(case.parameters):
+        # Tame parameters can build a wild matrix, so the values have to pass the same test.
+        ruling = measured_rounding.examine(statement, case.as_given(statement.domain), relations, rng, exact.obstacle)
+    if ruling.status != "holds":
+        measured_rounding.require_firm_premises(statement, case, exact.proved, rng)
+    return (
+        ruling if ruling.reason else replace(ruling, reason=exact.obstacle or "exact arithmetic takes another branch")
+    )
 
 
-def _prove(statement: Statement, case: Case) -> list[bool] | None:
-    """Which relations certainly fail, on a case that certainly meets the premises; None if none does."""
-    values = case.exact(statement.domain)
-    undecided = None
-    for name, premise in statement.premises.items():
-        for relation in premise(values):
-            met = relation.certainly()
-            if met is False and relation.symbol != "=":
-                raise Rejected(name)
-            if not met and case.parameters is not None:
-                undecided = name
-    relations = statement.conclusion(values)
-    failing = [not relation.is_estimated and relation.certainly() is False for relation in relations]
-    if not any(failing):
-        return None
-    if undecided:
-        raise Unsupported(f"the premise {undecided!r} holds only up to rounding")
-    if not any(_is_exact(relation, values) for relation, fails in zip(relations, failing, strict=True) if fails):
-        raise Unsupported("the sides are plain floats")
-    return failing
+def _rests_on_rounded_constants(statement: Statement, case: Case) -> bool:
+    """Floats that a body computes by itself can round to something round, as 1 − 1/19! does to 1.
 
-
-def _is_exact(relation: Relation, values: dict[str, Any]) -> bool:
-    if isinstance(relation.left, Exact) or isinstance(relation.right, Exact):
-        return True
-    sides = () if relation.is_bare else (relation.left, relation.right)
-    return bool(values) and all(np.all(side == np.rint(side)) and np.all(np.abs(side) < 2**53) for side in sides)
+    That shows as a proof which fails when the floats are rounded another way.
+    """
+    for mode in directed_modes():
+        with rounding(mode):
+            try:
+                relations = [r for r in statement.conclusion(case.plain(statement.domain)) if not r.is_estimated]
+                in_doubt = all(r.holds(floor=0).all() or np.min(r.margins()) > -FLOOR for r in relations)
+                if in_doubt and proof.attempt(statement, case).acquits:
+                    return True
+            except (Exception, Undefined):
+                continue
+    return False

@@ -1,7 +1,6 @@
 """Judging a relation between expectations, on fresh draws at each look."""
 
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,20 +8,12 @@ from theorems.inputs import Array
 
 from .estimate import Effort, Interval
 from .relations import Relation
+from .ruling import Ruling
 
 LOOKS = (2**10, 2**12, 2**14, 2**16, 2**18, 2**20)
 """The number of draws at each look. Together the looks spend the false-alarm rate they are given."""
 _FLOOR = 1e-7  # relative: below this lie the thresholds and solver tolerances inside what is averaged
 _PROMISING = 0.15  # of the half-width, so about one standard error
-
-
-@dataclass(frozen=True)
-class Finding:
-    status: Literal["violated", "holds", "undefined"]
-    sides: tuple[Relation, ...]
-    evidence: Literal["numerical", "statistical"] | None = None
-    reason: str = ""
-    resolution: float | None = None
 
 
 def _look(relation: Relation, effort: Effort) -> tuple[Relation, Interval, Array, Array]:
@@ -34,7 +25,7 @@ def _look(relation: Relation, effort: Effort) -> tuple[Relation, Interval, Array
     return sides, gap, excess, gap.error * (1 if gap.statistical else 4) + _FLOOR * max(sides.scale()[0], 1e-6)
 
 
-def sharpen(relations: list[Relation], effort: Effort, patient: bool) -> Finding:
+def sharpen(relations: list[Relation], effort: Effort, patient: bool) -> Ruling:
     """Look harder while a violation is in doubt. An overlap that remains is a tie."""
     alpha = effort.alpha / (len(LOOKS) * len(relations))
     seen, resolution = [], 0.0
@@ -43,9 +34,9 @@ def sharpen(relations: list[Relation], effort: Effort, patient: bool) -> Finding
         for draws in LOOKS if patient else LOOKS[:-1]:
             sides, gap, excess, error = _look(relation, Effort(draws, alpha, effort.rng))
             if not np.all(np.isfinite(excess)):
-                return Finding("undefined", (sides,), reason="an expectation is not finite")
+                return Ruling("undefined", (sides,), reason="an expectation is not finite")
             if np.any(excess > error):
-                return Finding("violated", (sides,), "statistical" if gap.statistical else "numerical", gap.method)
+                return Ruling("violated", (sides,), "statistical" if gap.statistical else "numerical", gap.method)
             # Quadrature is far better than its error estimate says, once it has a fair number of points.
             promising = _PROMISING if gap.statistical else 0.002 if draws >= LOOKS[2] else -1
             settled = np.all(excess < (-1 if patient else promising) * error)
@@ -54,7 +45,7 @@ def sharpen(relations: list[Relation], effort: Effort, patient: bool) -> Finding
             spent = gap.draws
         seen.append(sides)
         resolution = max(resolution, float(np.max(error)))
-    return Finding("holds", tuple(seen), resolution=resolution)
+    return Ruling("holds", tuple(seen), resolution=resolution)
 
 
 def supports(premise: Relation, effort: Effort) -> bool:

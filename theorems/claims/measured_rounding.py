@@ -1,7 +1,7 @@
 """Judging code that only takes floats: measure how much rounding moves this very case."""
 
-import dis
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -10,75 +10,154 @@ import numpy as np
 from theorems.arithmetic.rounding import directed_modes, rounding
 from theorems.inputs import Array
 
-from .cases import Case
+from . import bytecode
+from .cases import Case, Nudge, each_leaf
 from .relations import Relation
-from .statement import Statement
+from .ruling import Ruling
+from .sampling import KINDS, sample
+from .statement import Condition, Rejected, Statement
 
 SAFETY = 100
 """A violation must be this many times the largest disturbance seen."""
 FLOOR = 1e-9
-"""And this share of the largest of 1, the inputs and the sides: rounded constants cannot be disturbed."""
+"""And this share of the larger of 1 and the sides, as rounded constants cannot be disturbed."""
 _STEPS = (1e-12, 1e-9, 1e-6)
+_SHAKE = 1e-3
 
 
-@dataclass(frozen=True)
-class Finding:
-    violated: Relation | None = None
-    doubt: str = ""
+class Probe:
+    """Evaluates something of a body's or a premise's relations on a case, and beside it."""
 
+    def __init__(self, statement: Statement, condition: Condition, case: Case, read: Callable[[Relation], Any]) -> None:
+        self.domain, self.condition, self.case, self.read = statement.domain, condition, case, read
+        self.base = self._flat(condition(case.plain(self.domain)))
 
-def examine(statement: Statement, case: Case, relations: list[Relation], rng: np.random.Generator) -> Finding:
-    reals = case.reals()
-    accuracy = max((getattr(value, "accuracy", 0.0) for value in case.plain(statement.domain).values()), default=0)
-    size = max(1.0, np.abs(reals).max(initial=0))
-    floor = _flat(relations, lambda r: np.full(np.shape(r.gap()), 0 if r.is_bare else max(size, r.scale()[0])))
-    gaps = _flat(relations, Relation.gap)
-    suspect = gaps < -np.maximum(FLOOR, SAFETY * accuracy) * floor
+    def _flat(self, relations: list[Relation]) -> Array:
+        return np.concatenate([np.ravel(self.read(r)) for r in relations if not r.is_estimated] or [np.zeros(0)])
 
-    def again(step: float = 0.0, phase: float = 0.0, relative: bool = False) -> Array:
+    def at(self, nudge: Nudge = np.zeros_like, off_bounds: bool = False) -> Array:
+        """NaN if it cannot be evaluated there."""
         try:
-            nudged = case.nudged(statement.domain, partial(_nudge, step=step, phase=phase, relative=relative))
-            other = _flat(statement.conclusion(nudged), Relation.gap)
+            values = self._flat(self.condition(self.case.nudged(self.domain, nudge, off_bounds)))
         except Exception:
-            return np.full(gaps.shape, np.nan)
-        return other if other.shape == gaps.shape else np.full(gaps.shape, np.nan)
+            values = None
+        return values if values is not None and values.shape == self.base.shape else np.full(self.base.shape, np.nan)
 
-    drift = np.zeros_like(gaps)
-    for mode in directed_modes() if suspect.any() else ():
-        with rounding(mode):
-            drift = np.maximum(drift, np.abs(again() - gaps))
-    suspect &= SAFETY * drift < -gaps
-    if not suspect.any():
-        return Finding()
+    def drift(self) -> Array:
+        """How far each value moves when the processor rounds up, or down."""
+        drift = np.zeros(self.base.shape)
+        for mode in directed_modes():
+            with rounding(mode):
+                drift = np.maximum(drift, np.abs(self.at() - self.base))
+        return drift
 
-    # A second difference cancels the slope and leaves the noise, at steps too long to be absorbed.
-    noise = [10 * np.abs(again(1e-15, phase, relative=True) - gaps) for phase in rng.random(6)]
-    noise += [np.abs(gaps - 2 * again(h, phase) + again(2 * h, phase)) for h in _STEPS for phase in rng.random(3)]
-    defined = np.isfinite(noise)
-    steady = suspect & (SAFETY * np.where(defined, noise, 0).max(axis=0) < -gaps) & (defined.mean(axis=0) > 0.5)
-    owners = np.repeat(range(len(relations)), [0 if r.is_estimated else np.size(r.gap()) for r in relations])
-    if steady.any():
-        relation = relations[owners[steady.argmax()]]
-        if relation.is_bare and len(reals) and _tests_equality(statement):
-            return Finding(doubt="the body compares floats with == and gives no margin; return eq(a, b) instead")
-        return Finding(relation)
-    exact_inputs = np.all(reals == np.rint(reals)) and size < 100
-    if exact_inputs and directed_modes() and np.any(suspect & (drift == 0) & (gaps < -1e-3 * floor)):
-        return Finding(doubt="it fails in floats at one point but not beside it, and exact arithmetic cannot run it")
-    return Finding()
+    def noise(self, rng: np.random.Generator) -> Array:
+        """A second difference cancels the slope and leaves the noise, at steps too long to be absorbed."""
+
+        def along(step: float, phase: float, least: float = 1.0) -> Array:
+            return self.at(partial(_keeping_structure, step=step, phase=phase, least=least))
+
+        noise = [10 * np.abs(along(1e-15, phase, least=0) - self.base) for phase in rng.random(6)]
+        noise += [
+            np.abs(self.base - 2 * along(h, phase) + along(2 * h, phase)) for h in _STEPS for phase in rng.random(3)
+        ]
+        defined = np.isfinite(noise)
+        return np.where(defined.mean(axis=0) > 0.5, np.where(defined, noise, 0).max(axis=0), np.inf)
+
+    def shaken(self, rng: np.random.Generator) -> Array:
+        """How far each value moves in a few longer steps, which also break zeros and ties."""
+        moved = [
+            self.at(lambda x: _SHAKE * np.maximum(np.abs(x), 1) * rng.uniform(-1, 1, np.shape(x)), True)
+            for _ in range(8)
+        ]
+        return np.fmax.reduce(np.abs(moved - self.base), axis=0, initial=0)
 
 
-def _flat(relations: list[Relation], f: Any) -> Array:
-    return np.concatenate([np.ravel(f(relation)) for relation in relations if not relation.is_estimated])
-
-
-def _nudge(values: Array, step: float, phase: float, relative: bool) -> Array:
+def _keeping_structure(values: Array, step: float, phase: float, least: float) -> Array:
     """Away from zero, by an amount that depends only on the magnitude: zeros, ties and symmetry are kept."""
     magnitude = np.abs(values)
     share = 0.5 + (1e3 * (1 + phase) * np.log1p(magnitude) + phase) % 1
-    return step * share * np.sign(values) * (magnitude if relative else np.maximum(magnitude, 1))
+    return step * share * np.sign(values) * np.maximum(magnitude, least)
 
 
-def _tests_equality(statement: Statement) -> bool:
-    code = getattr(statement.conclusion.function, "__code__", None)
-    return code is not None and any("==" in step.argrepr for step in dis.get_instructions(code))
+def _is_round(case: Case) -> bool:
+    """Whether the inputs are so simple that floats compute with them exactly, or nearly."""
+    return bool(np.all((case.reals() * 4 % 1 == 0) & (np.abs(case.reals()) <= 16)))
+
+
+def examine(
+    statement: Statement, case: Case, relations: list[Relation], rng: np.random.Generator, obstacle: str
+) -> Ruling:
+    holds, reals = Ruling("holds", tuple(relations)), np.abs(case.reals())
+    owners = [relation for relation in relations if not relation.is_estimated for _ in np.ravel(relation.gap())]
+    gaps = np.concatenate([np.ravel(relation.gap()) for relation in relations if not relation.is_estimated])
+    scales = np.array([max(1, owner.scale()[0]) for owner in owners])
+    accuracy = max((getattr(value, "accuracy", 0.0) for value in case.plain(statement.domain).values()), default=0)
+    size = reals.max(initial=1)
+    suspect = gaps < -np.maximum(FLOOR * scales, max(1e-14, SAFETY * accuracy) * size)
+    tied = (gaps == 0) & [owner.is_strict for owner in owners] & _is_round(case)
+    if not (suspect | tied).any() or _may_overflow(case):
+        return holds
+    probe = Probe(statement, statement.conclusion, case, Relation.signed_gap)
+    if probe.base.shape != gaps.shape:
+        return holds
+    drift = probe.drift()
+    suspect &= SAFETY * drift < -gaps
+    steady = suspect & (SAFETY * probe.noise(rng) < -gaps) if suspect.any() else suspect
+
+    # A truth value or a count has no margin to measure, so it must fail all around a well-scaled case.
+    discrete = np.array([owner.is_bare for owner in owners]) | (gaps == np.rint(gaps))
+    if (steady & discrete).any():
+        well_scaled = reals.max(initial=0) <= 1e3 * reals.min(initial=np.inf, where=reals > 0)
+        steady &= ~discrete | (well_scaled & (probe.shaken(rng) < -gaps / 2))
+    if steady.any():
+        relation = owners[steady.argmax()]
+        if (
+            relation.is_bare
+            and (len(reals) or "float" in obstacle)
+            and bytecode.tests_equality(statement.conclusion.function)
+        ):
+            return Ruling(
+                "unclear", holds.relations, reason="the body compares floats with ==; return eq(a, b) instead"
+            )
+        return Ruling("violated", (relation,), "numerical")
+    if _is_round(case) and directed_modes() and np.any((drift == 0) & (tied | (suspect & (gaps < -1e-3 * scales)))):
+        reason = f"it fails in floats at one point but not beside it, and exact arithmetic stops at: {obstacle}"
+        return Ruling("unclear", holds.relations, reason=reason)
+    return holds
+
+
+def _may_overflow(case: Case) -> bool:
+    """NumPy's integers wrap around in silence."""
+    large: list[bool] = []
+    each_leaf(list(case.given.values()), lambda x: large.append(isinstance(x, int) and abs(x) > 2**20))
+    return any(large) and case.parameters is not None
+
+
+def require_firm_premises(statement: Statement, case: Case, proved: set[str], rng: np.random.Generator) -> None:
+    """A case that the search found must meet each premise by more than rounding, or by construction."""
+    if case.parameters is None:
+        return
+    for name, premise in statement.premises.items():
+        if name not in proved and not (
+            _is_round(case) or _has_room(statement, premise, case, rng) or _is_built_in(statement, premise, case)
+        ):
+            raise Rejected(name)
+
+
+def _has_room(statement: Statement, premise: Condition, case: Case, rng: np.random.Generator) -> bool:
+    probe = Probe(statement, premise, case, Relation.margins)
+    return bool(
+        np.all(probe.base > FLOOR) and np.all(SAFETY * np.maximum(probe.drift(), probe.noise(rng)) < probe.base)
+    )
+
+
+def _is_built_in(statement: Statement, premise: Condition, case: Case) -> bool:
+    """Whether cases drawn at random meet it too."""
+    layout = statement.domain.layout(case.sizes)
+    others = sample(layout, np.random.default_rng(0), [12] + [0] * (len(KINDS) - 1)).T if layout.size else []
+    try:
+        relations = [r for other in others for r in premise(replace(case, parameters=other).plain(statement.domain))]
+    except Exception:
+        return False
+    return bool(relations) and all(relation.is_estimated or relation.holds().all() for relation in relations)

@@ -10,8 +10,9 @@ from theorems.inputs import InputError, PremiseError
 
 from .cases import Case
 from .domain import Domain
-from .judge import Ruling, judge
+from .judge import judge
 from .relations import Relation
+from .ruling import Ruling
 from .space import Space
 from .statement import Statement, quietly
 
@@ -22,17 +23,19 @@ class Answer:
 
     holds: bool
     relations: tuple[Relation, ...]
+    doubt: str = ""
 
     def __bool__(self) -> bool:
         return self.holds
 
     def __repr__(self) -> str:
-        return f"{'holds' if self.holds else 'fails'}: {' and '.join(map(repr, self.relations))}"
+        word = f"undecided ({self.doubt})" if self.doubt else "holds up to rounding" if self.holds else "fails"
+        return f"{word}: {' and '.join(map(repr, self.relations))}"
 
 
 def decide(statement: Statement, given: Mapping[str, Any]) -> Answer:
     ruling = rule_on(statement, given)[1]
-    return Answer(ruling.status != "violated", ruling.relations)
+    return Answer(ruling.status != "violated", ruling.relations, ruling.reason * (ruling.status == "unclear"))
 
 
 def rule_on(statement: Statement, given: Mapping[str, Any]) -> tuple[Case, Ruling]:
@@ -50,16 +53,25 @@ def rule_on(statement: Statement, given: Mapping[str, Any]) -> tuple[Case, Rulin
 
 def _given_case(statement: Statement, given: Mapping[str, Any]) -> Case:
     """Convert values to arrays where their spaces hold arrays, and read the sizes off their shapes."""
-    domain, conditions = statement.domain, [statement.conclusion, *statement.premises.values()]
+    domain = statement.domain
     sizes = {name: value for name, value in given.items() if name in domain.ranges}
     values = {name: given[name] for name in domain.variables}
     for name, space in (_members(domain, joint=False) | _members(domain, joint=True)).items():
         if space.shape is not None:
             values[name] = _read(name, values[name], space, sizes)
-    for name in domain.ranges.keys() - sizes.keys():
-        if any(name in condition.takes for condition in conditions):
+    for name in unreadable_sizes(statement):
+        if name not in sizes:
             raise InputError(f"the size {name} cannot be read off the values; pass {name}= as well")
     return Case(sizes, None, values)
+
+
+def unreadable_sizes(statement: Statement) -> list[str]:
+    """The sizes that a body or premise takes, and that no variable's shape shows."""
+    domain, conditions = statement.domain, [statement.conclusion, *statement.premises.values()]
+    shown = {
+        size for joint in (False, True) for space in _members(domain, joint).values() for size in space.shape or ()
+    }
+    return [name for name in domain.ranges if name not in shown and any(name in c.takes for c in conditions)]
 
 
 def _members(domain: Domain, joint: bool) -> dict[str, Space]:

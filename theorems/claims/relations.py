@@ -1,11 +1,12 @@
 """Relations that keep both sides, so that there is a margin to search on and a witness to show."""
 
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
-from theorems.arithmetic import Batch, Duck, Exact, Undefined, hermitian_part, numbers, require_hermitian
+from theorems.arithmetic import Batch, Duck, Exact, IllFormed, Undefined, hermitian_part, numbers, require_hermitian
 from theorems.arithmetic.batch import is_positive_definite
 from theorems.inputs import Array, InputError
 
@@ -56,6 +57,10 @@ class Relation:
             return np.linalg.eigvalsh(difference)
         return -np.abs(difference) if self.symbol == "=" else difference
 
+    def signed_gap(self) -> Any:
+        """The same, but for an equation the difference of the sides, whichever way it goes."""
+        return self.right - self.left if self.symbol == "=" else self.gap()
+
     def _magnitudes(self) -> tuple[Array, Array]:
         return np.abs(columns(self.left)).max(axis=0), np.abs(columns(self.right)).max(axis=0)
 
@@ -80,11 +85,12 @@ class Relation:
 
     def holds(self, floor: float = 1e-4) -> Array:
         """For each case, whether it holds up to rounding, taking the sides to be at least `floor` in size."""
-        slack = TIE * np.maximum(self.scale(), floor)
+        scale = self.scale()
+        slack = np.where(np.isfinite(scale), TIE * np.maximum(scale, floor), np.nan)
         if self.symbol == "≼" and isinstance(difference := self.right - self.left, Batch):
             return is_positive_definite(difference.data, -slack)  # far cheaper than the eigenvalues
         gaps = columns(self.gap())
-        return (gaps > 0 if self.is_strict else gaps >= -slack).all(axis=0)
+        return (gaps > 0 * slack if self.is_strict else gaps >= -slack).all(axis=0)
 
     def certainly(self) -> bool | None:
         """In exact arithmetic: whether it holds, or None for a tie that the enclosures cannot break."""
@@ -134,7 +140,7 @@ def columns(value: Any) -> Array:
 
 def show(value: Any) -> str:
     """A value on one line, with enough digits to see a small violation."""
-    if isinstance(value, np.ndarray | np.number) and value.dtype.kind in "fc":
+    if isinstance(value, float | np.ndarray | np.number) and np.asarray(value).dtype.kind in "fc":
         text = np.array2string(np.asarray(value) + 0.0, separator=", ", formatter={"all": "{:.10g}".format})
         return " ".join(text.split())
     return repr(value.tolist() if isinstance(value, np.ndarray | np.generic) else value)
@@ -153,9 +159,19 @@ def _side(value: Any) -> Any:
     return array.astype(complex if array.dtype.kind == "c" else float)
 
 
+def _floats_would_lose(left: Any, right: Any) -> bool:
+    """Whether two of Python's exact numbers are too near or too large for floats. Their order is kept instead."""
+    if not (isinstance(left, int | Fraction) and isinstance(right, int | Fraction)):
+        return False
+    size = abs(Fraction(left)) + abs(Fraction(right))
+    return size > 10**300 or 0 < abs(Fraction(left - right)) * 10**10 < size
+
+
 def _sides(left: Any, right: Any, name: str) -> tuple[Any, Any]:
     if isinstance(left, Estimate) or isinstance(right, Estimate):
         left, right = Estimate.of(left), Estimate.of(right)
+    elif _floats_would_lose(left, right):
+        left, right = _side((left > right) - (left < right)), _side(0)
     else:
         left, right = _side(left), _side(right)
     if left.shape != right.shape:
@@ -176,12 +192,8 @@ def _real(side: Any, name: str) -> Any:
     else:
         imaginary = bool(np.any(np.abs(side.imag) > 1e-8 * np.maximum(1e-4, np.max(np.abs(side)))))
     if imaginary:
-        raise NotReal(f"a side of {name} is not real; compare its real part or its modulus")
+        raise IllFormed(f"a side of {name} is not real; compare its real part or its modulus")
     return side.real
-
-
-class NotReal(InputError):
-    """Complex numbers have no order."""
 
 
 def _order(left: Any, symbol: str, right: Any, name: str) -> Relation:

@@ -1,6 +1,5 @@
 """Running a user's body and premises, and reading what they return or raise."""
 
-import dis
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -12,13 +11,14 @@ import numpy as np
 from theorems.arithmetic import Duck
 from theorems.inputs import InputError
 
+from . import bytecode
+from .cases import each_leaf
 from .domain import Domain
 from .relations import Relation
 from .sizes import arguments
 
 ASSUME = "assume(...)"
 NONEMPTY = "the sides have entries"
-_RELATIONS = ("le", "lt", "ge", "gt", "eq", "loewner_le")
 _DOMAIN_ERRORS = (
     "math domain error",
     "expected a positive input",
@@ -35,7 +35,9 @@ class Rejected(Exception):
 
 def is_undefined(error: BaseException) -> bool:
     """Whether an exception only says that the formula has no value on this case."""
-    if isinstance(error, ArithmeticError | np.linalg.LinAlgError):
+    if isinstance(error, np.linalg.LinAlgError):
+        return "dimension" not in str(error)  # the wrong shape is a bug
+    if isinstance(error, ArithmeticError):
         return True
     return type(error) is ValueError and any(text in str(error) for text in _DOMAIN_ERRORS)
 
@@ -55,8 +57,7 @@ class Condition:
             raise InputError(f"{who} must be a function, not {function!r}")
         self.function, self.who = function, who
         self.takes = arguments(function, (*domain.variables, *domain.ranges), who)
-        code = getattr(function, "__code__", None)
-        self._asserts = code is not None and _only_asserts(code)
+        self._asserts = bytecode.only_asserts(function)
 
     def __call__(self, values: Mapping[str, Any]) -> list[Relation]:
         """Its relations, all of which must hold."""
@@ -102,21 +103,13 @@ class Condition:
 
 def _own(value: Any) -> Any:
     """A copy, for a function that may write to its argument."""
-    return value.copy() if isinstance(value, Duck | np.ndarray | list) else value
+    if type(value) in (list, tuple, dict):
+        return each_leaf(value, _own)
+    return value.copy() if isinstance(value, Duck | np.ndarray | set | bytearray) else value
 
 
 def _is_empty(relation: Relation) -> bool:
     return 0 in relation.left.shape or (not relation.is_bare and 0 in relation.right.shape)
-
-
-def _only_asserts(code: Any) -> bool:
-    """Whether a function may return nothing: it asserts, and it has no relation that lacks its `return`."""
-    steps = list(dis.get_instructions(code))
-    starts = [step.positions and (step.positions.lineno, step.positions.col_offset) for step in steps]
-    dropped = {start for step, start in zip(steps, starts, strict=True) if step.opname == "POP_TOP"}
-    if any(step.argval in _RELATIONS and start in dropped for step, start in zip(steps, starts, strict=True)):
-        return False
-    return any("assert" in f"{step.opname} {step.argrepr}".lower() for step in steps)
 
 
 @dataclass(eq=False, repr=False)

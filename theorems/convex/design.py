@@ -17,7 +17,8 @@ def column_space(X: Array, units: Array) -> tuple[Array, Array]:
     """Orthonormal Q, and R of full row rank, with X = QR. Rank is judged with the columns in these units."""
     units = np.where(units > 0, units, 1)
     left, values, right = np.linalg.svd(X / units, full_matrices=False)
-    rank = int(np.sum(values > 4 * max(X.shape) * np.finfo(float).eps))
+    rounding = 8 * np.sqrt(X.shape[1]) + 2 * max(X.shape) * values.max(initial=0)  # of the entries, and of the SVD
+    rank = int(np.sum(values > rounding * np.finfo(float).eps))
     return left[:, :rank], values[:rank, None] * right[:rank] * units
 
 
@@ -52,10 +53,6 @@ class Design:
         self.R[:, (np.ptp(X, axis=0) == 0) if intercept else ~X.any(axis=0)] = 0
         self.rank = len(self.R)
         self.basis = np.column_stack([Q, np.full(self.n, self.n**-0.5)]) if intercept else Q
-
-    @cached_property
-    def gram(self) -> Array:
-        return self.R.T @ self.R
 
     @cached_property
     def svd(self) -> tuple[Array, Array, Array]:

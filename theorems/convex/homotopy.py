@@ -1,44 +1,45 @@
-"""The exact path of ½βᵀGβ − cᵀβ + t‖β‖₁ as t falls, followed for a whole stack of c in lock step.
+"""The exact path of ½‖z − Fβ‖² + t‖β‖₁ as t falls, followed for a whole stack of z in lock step.
 
 This one method solves the lassos and elastic nets, and projects on cones, hulls and polyhedra. Between
-knots the solution is `ends − t · slopes`. At a knot one variable enters or leaves, which sweeps the Gram
-matrix on that pivot. The swept matrix is kept as a sum of rank-one terms, as a step needs only one column.
+knots the solution is linear in t, and at a knot one variable enters or leaves. The quick way to pass a knot
+works on the Gram matrix, which squares the condition number. So a row that meets nearly dependent columns
+is solved again by QR.
 """
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from theorems.inputs import Array
 
+from .support import Support
+
 _NOISE = 1e-13
-_CACHE = 2**20  # floats of rank-one terms in a chunk
+_LEAST_PIVOT = 1e-7  # of the quick way, which loses as many digits as its pivots are small
+_CACHE = 2**20  # floats of working memory for a chunk of rows
+_LARGEST_GRAM = 512
 
 
 @dataclass(frozen=True)
-class Gram:
-    """G is `shared`, plus for row i either `ridge[i]` times I or the outer square of `border[i]`."""
+class Problem:
+    """For row i, `ridge[i]` adds ½ ridge ‖β‖², and `border[i]` is one more row of F, whose z is 1."""
 
-    shared: Array
+    F: Array
+    z: Array
     ridge: Array | None = None
     border: Array | None = None
+    positive: bool = False
+    """Whether β ≥ 0 is required."""
 
-    def part(self, rows: slice) -> "Gram":
-        return Gram(self.shared, *(None if extra is None else extra[rows] for extra in (self.ridge, self.border)))
-
-    def diagonal(self) -> Array:
-        extra = self.ridge[:, None] if self.ridge is not None else 0 if self.border is None else self.border**2
-        return np.diag(self.shared) + extra
-
-    def columns(self, rows: Array, k: Array) -> Array:
-        """Column k[i] for each row i, but for the ridge, which lies on the diagonal alone."""
-        columns = self.shared[k]
-        return columns if self.border is None else columns + self.border * self.border[rows, k][:, None]
+    def part(self, rows: slice | Array) -> "Problem":
+        ridge, border = (None if extra is None else extra[rows] for extra in (self.ridge, self.border))
+        return Problem(self.F, self.z[rows], ridge, border, self.positive)
 
 
-@dataclass(frozen=True)
-class Solutions:
-    """For each row of c and each stop."""
+class Solutions(NamedTuple):
+    """For each row and each stop."""
 
     coefficients: Array
     active: Array
@@ -47,49 +48,57 @@ class Solutions:
     """The value of t."""
 
 
-def solve(
-    gram: Gram, c: Array, *, levels: Array | None = None, bounds: Array | None = None, positive: bool = False
-) -> Solutions:
+def solve(problem: Problem, *, levels: Array | None = None, bounds: Array | None = None) -> Solutions:
     """Solve at each of some `levels` of t, or where ‖β‖₁ reaches each of some `bounds` or t reaches 0.
 
-    `levels` may be a column, with one for each row of c. With `positive`, β ≥ 0 is required as well.
+    `levels` may be a column, with one for each row of z.
     """
-    count, p = c.shape
-    size = -(-count // -(-count // max(16, min(_CACHE // (p * (p + 8)), 4096))))  # equal chunks
-    parts = []
-    for start in range(0, count, size):
-        rows = slice(start, start + size)
-        stops = levels[rows] if levels is not None and levels.ndim == 2 else levels
-        with np.errstate(divide="ignore", invalid="ignore"):
-            parts.append(_Path(gram.part(rows), c[rows], positive).read(stops, bounds))
-    return Solutions(*(np.concatenate(field) if len(parts) > 1 else field[0] for field in zip(*parts, strict=True)))
+    (rank, p), count = problem.F.shape, len(problem.z)
+    gram = problem.F.T @ problem.F if p <= _LARGEST_GRAM else None
 
+    def follow(kind: type[_Path], rows: slice | Array) -> tuple[Solutions, Array]:
+        path = kind(problem.part(rows), gram)
+        return path.read(levels[rows] if levels is not None and levels.ndim == 2 else levels, bounds), path.unsafe
 
-class _Path:
-    """Variables are scaled to give G a unit diagonal, so each has its own weight in the penalty.
-
-    For an active variable `ends − t · slopes` is its coefficient, and for another it is its correlation.
-    """
-
-    def __init__(self, gram: Gram, c: Array, positive: bool) -> None:
-        count, p = c.shape
-        diagonal = gram.diagonal()
-        self.gram, self.positive, self.rows = gram, positive, np.arange(count)
-        self.weights = np.broadcast_to(np.where(diagonal > 0, diagonal, 1) ** -0.5, c.shape).copy()
-        self.ends, self.slopes = c * self.weights * (diagonal > 0), np.zeros(c.shape)
-        self.signs, self.waiting = np.zeros(c.shape), self.weights.copy()
-        self.noise = _NOISE * (self.ends if positive else np.abs(self.ends)).max(axis=1, initial=0)[:, None]
-        self.t = np.full(count, np.inf)
-        self.terms, self.pivots, self.sweeps = (
-            np.empty((count, min(2 * p, 128) + 2, p)),
-            np.empty((count, min(2 * p, 128) + 2)),
-            0,
+    chunks = -(-count // int(np.clip(_CACHE // (p * (min(p, rank) + 8)), 1, 4096)))
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+        parts = [follow(_Sweeping, slice(i * count // chunks, (i + 1) * count // chunks)) for i in range(chunks)]
+        found = (
+            parts[0][0] if chunks == 1 else Solutions(*map(np.concatenate, zip(*(s for s, _ in parts), strict=True)))
         )
+        unsafe = np.flatnonzero(np.concatenate([flags for _, flags in parts]))
+        for rows in (
+            np.array_split(unsafe, min(len(unsafe), 4 * chunks * len(unsafe) // count + 1)) if len(unsafe) else ()
+        ):
+            for field, better in zip(found, follow(_Refactoring, rows)[0], strict=True):
+                field[rows] = better
+    return found
+
+
+class _Path(ABC):
+    """The columns are scaled to unit length, so each variable has its own weight in the penalty.
+
+    `ends − t · slopes` is an active variable's coefficient, and any other's correlation with the residual.
+    """
+
+    def __init__(self, problem: Problem, gram: Array | None) -> None:
+        self.problem, self.gram, self.rows = problem, gram, np.arange(len(problem.z))
+        correlations, squares = problem.z @ problem.F, np.einsum("ij,ij->j", problem.F, problem.F)
+        if problem.ridge is not None:
+            squares = squares + problem.ridge[:, None]
+        if problem.border is not None:
+            correlations, squares = correlations + problem.border, squares + problem.border**2
+        self.weights = np.broadcast_to(np.where(squares > 0, squares, 1) ** -0.5, correlations.shape).copy()
+        self.ends, self.slopes = correlations * self.weights, np.zeros(correlations.shape)
+        self.signs, self.waiting = np.zeros(correlations.shape), self.weights.copy()
+        lengths = np.sqrt(np.einsum("ij,ij->i", problem.z, problem.z) + (problem.border is not None))
+        self.noise = _NOISE / 16 * lengths[:, None]
+        self.t, self.unsafe = np.full(len(self.rows), np.inf), np.zeros(len(self.rows), bool)
 
     def next_knot(self) -> tuple[Array, Array]:
         """The variable that next reaches its bound, and the level at which it does."""
         ends = self.ends
-        if self.positive:
+        if self.problem.positive:
             overshoot = ends * (1 - 2 * self.signs)
         else:
             overshoot = np.abs(ends)
@@ -102,52 +111,25 @@ class _Path:
         k = np.minimum(knots, self.t[:, None] * (1 - 1e-12)).argmax(axis=1)
         return k, np.minimum(knots[self.rows, k], self.t)
 
-    def sweep(self, k: Array, moving: Array) -> None:
-        rows, done = self.rows, self.sweeps
-        at = rows * self.ends.shape[1] + k
-        signs, ends, slopes = self.signs.ravel(), self.ends.ravel(), self.slopes.ravel()
-        sign, end, weight = signs[at], ends[at], self.weights.ravel()[at]
-        entering = sign == 0
-        column = self.gram.columns(rows, k) * weight[:, None]
-        column *= self.weights
-        column.ravel()[at] = np.where(entering, 1, -1)
-        if done:
-            factors = self.terms[rows, :done, k] * self.pivots[:, :done]
-            column -= (factors[:, None] @ self.terms[:, :done])[:, 0]
-        pivot = column.ravel()[at]
-        # A column that depends on the active ones only seemed to reach its bound, by rounding.
-        dependent = entering & moving & (pivot < 1e-6)
-        if dependent.any():
-            dependent &= pivot < _NOISE * (1 + np.einsum("ij,ij->i", column, column))
-            ends[at[dependent]], moving = 0, moving & ~dependent
-        inverse = np.where(moving, 1 / pivot, 0)
-        bound = np.where(entering, np.sign(end), sign) * weight
-        end_step, slope_step = end * inverse, (slopes[at] + entering * bound) * inverse
-        self.ends -= column * end_step[:, None]
-        self.slopes -= column * slope_step[:, None]
-        changed = at[moving]
-        ends[changed] = np.where(entering, end_step, -end_step)[moving]
-        slopes[changed] = np.where(entering, slope_step, -bound - slope_step)[moving]
-        signs[changed] = (entering * np.sign(end))[moving]
-        self.waiting.ravel()[changed] = (~entering * weight)[moving]
+    @abstractmethod
+    def cross(self, k: Array, moving: Array) -> None:
+        """In each moving row, variable k enters or leaves."""
 
-        if done == self.pivots.shape[1]:
-            self.terms, self.pivots = (np.concatenate([a, np.empty_like(a)], axis=1) for a in (self.terms, self.pivots))
-        column.ravel()[at] -= np.where(entering, 1, -1)
-        self.terms[:, done], self.pivots[:, done], self.sweeps = column, inverse, done + 1
-
-    def read(self, levels: Array | None, bounds: Array | None) -> tuple[Array, Array, Array]:
+    def read(self, levels: Array | None, bounds: Array | None) -> Solutions:
         """Follow the path, keeping only the segments on which a stop lies."""
         stops = np.asarray(bounds if levels is None else -levels)  # these grow along the path
         ordered, count = np.sort(stops), stops.shape[-1]
         passed, which, kept = np.zeros(len(self.rows), np.intp), np.zeros((len(self.rows), count), np.intp), 0
-        segments = []
-        for _ in range(100 * (self.ends.shape[1] + 10)):
+        segments, steps = [], 50 * (min(self.ends.shape[1], 20 * len(self.problem.F)) + self.ends.shape[1] // 20 + 4)
+        for step in range(2 * steps):
             k, knot = self.next_knot()
             reach = -knot
             if levels is None:
                 norms = np.einsum("ij,ij->i", self.signs * self.weights, self.ends - knot[:, None] * self.slopes)
                 reach = np.where(knot > 0, norms, np.inf)
+            if isinstance(self, _Sweeping):
+                self.unsafe |= (step == steps) & (passed < count)
+                reach[self.unsafe] = np.inf
             now = np.searchsorted(ordered, reach, "right") if count > 1 else (ordered[..., 0] <= reach).astype(np.intp)
             if len(hit := np.flatnonzero(now > passed)):
                 signs = self.signs.take(hit, axis=0)
@@ -159,13 +141,98 @@ class _Path:
                 ends, slopes, signs = map(np.concatenate, zip(*segments, strict=True))
                 return _at_stops(ends, slopes, signs, which, levels, bounds)
             self.t = np.where(moving, knot, self.t)
-            self.sweep(k, moving)
+            self.cross(k, moving)
         raise np.linalg.LinAlgError("the columns are too nearly dependent for the solution path to be followed")
+
+
+class _Sweeping(_Path):
+    """Sweeps the Gram matrix on each pivot. It is kept as a sum of rank-one terms, as a step needs one column."""
+
+    def __init__(self, problem: Problem, gram: Array | None) -> None:
+        super().__init__(problem, gram)
+        (count, p), room = self.ends.shape, min(2 * min(problem.F.shape), 128) + 2
+        self.terms, self.pivots, self.sweeps = np.empty((count, room, p)), np.empty((count, room)), 0
+        self.growth = np.ones(count)
+
+    def _column(self, k: Array, at: Array, diagonal: Array) -> Array:
+        F, border, done = self.problem.F, self.problem.border, self.sweeps
+        column = F.T[k] @ F if self.gram is None else self.gram.take(k, axis=0)
+        if border is not None:
+            column += border * border.take(at)[:, None]
+        column *= self.weights.take(at)[:, None]
+        column *= self.weights
+        column.put(at, diagonal)
+        if done:
+            factors = self.terms[self.rows, :done, k] * self.pivots[:, :done]
+            column -= (factors[:, None] @ self.terms[:, :done])[:, 0]
+        return column
+
+    def cross(self, k: Array, moving: Array) -> None:
+        at = self.rows * self.ends.shape[1] + k
+        sign, end, weight = self.signs.take(at), self.ends.take(at), self.weights.take(at)
+        entering = sign == 0
+        turn = 2.0 * entering - 1
+        column = self._column(k, at, turn)
+        pivot = column.take(at)
+        self.growth = np.maximum(self.growth, -pivot * moving)  # undoing a small pivot leaves its rounding behind
+        if (small := entering & moving & (pivot < 1e-4 * self.growth)).any():
+            self.unsafe |= small & (pivot < _LEAST_PIVOT * self.growth + 1e-10 * np.einsum("ij,ij->i", column, column))
+            moving = moving & ~self.unsafe
+        inverse, new_sign = np.where(moving, 1 / pivot, 0), entering * np.sign(end)
+        end_step, slope_step = end * inverse, (self.slopes.take(at) + new_sign * weight) * inverse
+        self.ends -= column * end_step[:, None]
+        self.slopes -= column * slope_step[:, None]
+        changed = at[moving]
+        self.ends.put(changed, (turn * end_step)[moving])
+        self.slopes.put(changed, (turn * slope_step - sign * weight)[moving])
+        self.signs.put(changed, new_sign[moving])
+        self.waiting.put(changed, (~entering * weight)[moving])
+
+        if self.sweeps == self.pivots.shape[1]:
+            self.terms, self.pivots = (np.concatenate([a, np.empty_like(a)], axis=1) for a in (self.terms, self.pivots))
+        column.put(at, pivot - turn)
+        self.terms[:, self.sweeps], self.pivots[:, self.sweeps] = column, inverse
+        self.sweeps += 1
+
+
+class _Refactoring(_Path):
+    """Factors the active columns afresh at each knot."""
+
+    def cross(self, k: Array, moving: Array) -> None:
+        problem, rows = self.problem, np.flatnonzero(moving)
+        k, weights, signs = k[rows], self.weights[rows], self.signs[rows]
+        F, z = problem.F * weights[:, None], problem.z[rows]
+        if problem.border is not None:
+            F, z = (
+                np.concatenate([F, (problem.border[rows] * weights)[:, None]], axis=1),
+                np.pad(z, ((0, 0), (0, 1)), constant_values=1),
+            )
+        each = np.arange(len(rows))
+        signs[each, k] = np.sign(self.ends[rows, k]) * (signs[each, k] == 0)
+        support = Support(F, signs != 0, 0.0 if problem.ridge is None else problem.ridge[rows, None] * weights**2)
+        # A column that depends on the active ones only seemed to reach its bound, by rounding.
+        dependent = np.abs(np.einsum("ijj->ij", support.R)).min(axis=1) < _NOISE
+        self.ends[rows[dependent], k[dependent]] = 0
+        support.R[dependent] = np.eye(support.R.shape[1])
+
+        fit, push = support.coordinates(z), support.half_solve(signs * weights)
+        residual, drift = z - (support.Q @ fit[..., None])[..., 0], (support.Q @ push[..., None])[..., 0]
+        if problem.ridge is None:
+            residual -= (support.Q @ support.coordinates(residual)[..., None])[..., 0]
+        ends = np.where(signs != 0, support.coefficients(fit), (residual[:, None] @ F)[:, 0])
+        slopes = np.where(signs != 0, support.coefficients(push), -(drift[:, None] @ F)[:, 0])
+        for state, new in (
+            (self.ends, ends),
+            (self.slopes, slopes),
+            (self.signs, signs),
+            (self.waiting, weights * (signs == 0)),
+        ):
+            state[rows[~dependent]] = new[~dependent]
 
 
 def _at_stops(
     ends: Array, slopes: Array, signs: Array, which: Array, levels: Array | None, bounds: Array | None
-) -> tuple[Array, Array, Array]:
+) -> Solutions:
     """`which` gives the segment for each row and stop."""
     if levels is None:
         start, rate = (np.einsum("ij,ij->i", signs, field)[which] for field in (ends, slopes))
@@ -173,4 +240,4 @@ def _at_stops(
     coefficients = slopes.take(which, axis=0)
     coefficients *= np.repeat(-levels, ends.shape[1], axis=-1).reshape(*levels.shape, -1)
     coefficients += ends.take(which, axis=0)
-    return coefficients, np.einsum("ij,ij->i", signs, signs).take(which), np.broadcast_to(levels, which.shape)
+    return Solutions(coefficients, np.einsum("ij,ij->i", signs, signs).take(which), levels + np.zeros(which.shape))

@@ -10,8 +10,9 @@ from theorems.inputs import Array, InputError, nonnegative
 from . import homotopy
 from .base import ClosedSet
 from .design import Design, design
-from .homotopy import Gram
+from .homotopy import Problem
 from .secular import ridge_multiplier
+from .support import in_chunks
 
 
 class Image(ClosedSet):
@@ -37,9 +38,7 @@ class L1Image(Image):
     """{Xβ : ‖β‖₁ ≤ bound}."""
 
     def _solve(self, z: Array) -> Array:
-        return homotopy.solve(Gram(self.design.gram), z @ self.design.R, bounds=np.array([self.bound])).coefficients[
-            :, 0
-        ]
+        return homotopy.solve(Problem(self.design.R, z), bounds=np.array([self.bound])).coefficients[:, 0]
 
 
 class L2Image(Image):
@@ -75,32 +74,31 @@ class ElasticNetImage(Image):
     def _on_boundary(self, z: Array) -> Array:
         """Find each row's Lagrange multiplier by Newton's method, within a bracket, on exact elastic nets."""
         data, mix = self.design, self.mix
-        c, beta = z @ data.R, np.zeros((len(z), data.p))
-        high = 2 * np.abs(c).max(axis=1) / mix
-        # With dependent columns the multiplier may be 0 although the shortest solution is outside.
-        low = np.minimum(1e-3 * high, (1e-10 if data.rank < data.p else 1e-17) * data.svd[1][-1] ** 2 / (1 - mix))
-        multiplier, rows = high / 4, np.arange(len(z))
-        for _ in range(200):
+        high = 2 * np.abs(z @ data.R).max(axis=1) / mix
+        # With dependent columns the multiplier may be 0, although the shortest solution is outside.
+        floor = np.minimum(1e-3 * high, (1e-12 if data.rank < data.p else 1e-20) * data.svd[1][-1] ** 2 / (1 - mix))
+        low, multiplier, beta, rows = np.zeros(len(z)), high / 4, np.zeros((len(z), data.p)), np.arange(len(z))
+        for _ in range(300):
             nu = multiplier[rows]
-            ridge = nu * (1 - mix)
-            found = homotopy.solve(Gram(data.gram, ridge), c[rows], levels=nu[:, None] * mix / 2).coefficients[:, 0]
-            beta[rows], size, active = found, self._penalty(found), found != 0
-            low[rows], high[rows] = (
-                np.where(size > self.bound, nu, low[rows]),
-                np.where(size > self.bound, high[rows], nu),
+            found = homotopy.solve(Problem(data.R, z[rows], nu * (1 - mix)), levels=nu[:, None] * mix / 2).coefficients[
+                :, 0
+            ]
+            excess, half_gradient = self._penalty(found) - self.bound, (1 - mix) * found + mix / 2 * np.sign(found)
+            low[rows], high[rows] = np.where(excess > 0, nu, low[rows]), np.where(excess > 0, high[rows], nu)
+            velocity = np.empty(found.shape)
+            for part, support in in_chunks(data.R, found != 0, nu[:, None] * (1 - mix)):
+                velocity[part] = support.coefficients(support.half_solve(half_gradient[part]))
+            step = excess / (2 * np.sum(half_gradient * velocity, axis=1) + 1e-300)
+            close = np.abs(step) <= 1e-8 * nu
+            beta[rows] = found - (step * close)[:, None] * velocity
+            newton = np.maximum(nu + step * np.maximum(1, 1 + excess / self.bound) ** 0.25, floor[rows])
+            halfway = np.where(
+                low[rows] > 0, np.sqrt(low[rows] * high[rows]), np.maximum(high[rows] / 100, floor[rows])
             )
-            half_gradient = (1 - mix) * found + mix / 2 * np.sign(found)
-            system = data.gram * (active[:, None] & active[..., None]) + np.eye(data.p) * ridge[:, None, None]
-            velocity = np.linalg.solve(system, half_gradient[..., None])[..., 0]
-            step = (size - self.bound) / (2 * np.sum(half_gradient * velocity, axis=1) + 1e-300)
-            close = np.abs(step) <= 1e-9 * nu
-            beta[rows[close]] -= (step[:, None] * velocity)[close]
-            newton = nu + step * np.maximum(1, size / self.bound) ** 0.25
-            inside = (low[rows] < newton) & (newton < high[rows])
-            multiplier[rows] = np.where(inside, newton, np.maximum(np.sqrt(low[rows] * high[rows]), high[rows] / 30))
-            rows = rows[~close & (high[rows] > low[rows] * (1 + 1e-3 * (size <= self.bound) * (step < -nu) + 1e-15))]
+            trusted = (low[rows] < newton) & (newton < high[rows]) & (newton > nu / 100)
+            multiplier[rows] = np.where(trusted, newton, halfway)
+            settled = np.abs(excess) <= 1e-14 * self.bound
+            rows = rows[~close & ~settled & (high[rows] > np.maximum(low[rows] * (1 + 1e-14), floor[rows]))]
             if not len(rows):
                 break
-        slack = self._penalty(beta) < self.bound * (1 - 1e-6)
-        beta[slack] += (z - beta @ data.R.T)[slack] @ data.pseudoinverse
         return beta

@@ -8,11 +8,11 @@ from theorems.inputs import Array, InputError, floats
 
 from . import homotopy
 from .base import ClosedSet, lengths
-from .homotopy import Gram
+from .homotopy import Problem
 
 
-def _nonnegative(gram: Gram, c: Array) -> Array:
-    return homotopy.solve(gram, c, levels=np.zeros(1), positive=True).coefficients[:, 0]
+def _nonnegative(F: Array, z: Array, border: Array | None = None) -> Array:
+    return homotopy.solve(Problem(F, z, border=border, positive=True), levels=np.zeros(1)).coefficients[:, 0]
 
 
 def _units(rows: Array) -> Array:
@@ -31,7 +31,7 @@ class Cone(ClosedSet):
         self._rays = self.generators.T / _units(self.generators.T)
 
     def nearest(self, rows: Array) -> Array:
-        return _nonnegative(Gram(self._rays @ self._rays.T), rows @ self._rays.T) @ self._rays
+        return _nonnegative(self._rays.T, rows) @ self._rays
 
 
 class Hull(ClosedSet):
@@ -47,10 +47,11 @@ class Hull(ClosedSet):
         centre = self.points.mean(axis=0)
         radius = lengths(self.points - centre).max() or 1.0
         corners = (self.points - centre) / radius
-        # Constants added to G and c change nothing where the weights sum to 1, and make the path get there.
-        c = (rows - centre) @ corners.T / radius
-        c += 3 - c.max(axis=1, keepdims=True)
-        weights = homotopy.solve(Gram(corners @ corners.T + 1), c, bounds=np.ones(1), positive=True).coefficients
+        # One more coordinate changes nothing where the weights sum to 1, and makes the path get there.
+        z = (rows - centre) / radius
+        z = np.column_stack([z, 3 - (z @ corners.T).max(axis=1)])
+        lifted = Problem(np.vstack([corners.T, np.ones(len(corners))]), z, positive=True)
+        weights = homotopy.solve(lifted, bounds=np.ones(1)).coefficients
         return centre + radius * (weights[:, 0] @ corners)
 
 
@@ -82,5 +83,5 @@ class Polyhedron(ClosedSet):
         """Lawson and Hanson's reduction, which is accurate where the distance is not far beyond `reach`."""
         excess = (rows @ self._normals.T - self._offsets) / reach[:, None]
         excess = np.where(np.abs(excess) < 1e-15, 0, np.maximum(excess, -1e8))
-        weights = _nonnegative(Gram(self._normals @ self._normals.T, border=excess), excess)
+        weights = _nonnegative(self._normals.T, np.zeros(rows.shape), excess)
         return rows - (weights @ self._normals) * (reach / (1 - np.einsum("ij,ij->i", excess, weights)))[:, None]

@@ -11,7 +11,8 @@ from theorems.inputs import Array, InputError
 from theorems.noise import Discrete, Distribution
 
 from .integrand import OfFit, OfFunction
-from .measure import Expectations, Precision
+from .measure import Precision
+from .quantity import Expectations
 
 _MOST_ENTRIES = 2_000
 
@@ -86,8 +87,8 @@ def expectation(
     precision = Precision.asked(tolerance, confidence, max_draws, seed, method)
     example = y.points[:1].copy() if isinstance(y, Discrete) else distribution(y).sample(1, seed=0)
     result = f(example) if vectorized else f(example[0])
-    if result is None:
-        raise InputError("the function given to expectation returned nothing")
+    if result is None or np.iscomplexobj(result):
+        raise InputError(f"the function given to expectation must return real numbers, not {result!r}")
     shape = np.shape(result)[1:] if vectorized else np.shape(result)
     size = int(np.prod(shape))
     if size > _MOST_ENTRIES:

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from theorems.convex.design import column_space
 from theorems.fits import Fit
 from theorems.inputs import Array, InputError
 from theorems.noise.distributions import Distribution, Transformed
@@ -101,14 +102,25 @@ class Integrand:
             if not closed:
                 self.families.append(family)
 
-        self.y, self.reduced = y, False
-        bases = {id(family.basis): family.basis for family in self.families}
-        if isinstance(y, Transformed) and y.is_normal and len(bases) == 1 and not self.functions:
-            (basis,) = bases.values()
-            if basis is not None and basis.shape[1] <= y.dimension:  # the fits see y only through this basis
-                self.y, self.reduced = y.within(basis), True
+        self.y = y
+        if isinstance(y, Transformed) and y.is_normal and self.families and not self.functions:
+            self._reduce(y)
         self.stein_holds = isinstance(y, Transformed) and y.is_normal and y.is_spherical
         self.variance = float(y.variances.mean())
+
+    def _reduce(self, y: Transformed) -> None:
+        """The fits see y only through their bases, and normal noise is normal there too."""
+        bases: list[Any] = list({id(family.basis): family.basis for family in self.families}.values())
+        if any(basis is None for basis in bases):
+            return
+        span, *others = bases
+        for basis in others:
+            both = np.hstack([span, basis])
+            span = column_space(both, np.ones(both.shape[1]))[0]
+        if span.shape[1] <= y.dimension:
+            self.y = y.within(span)
+            for family in self.families:
+                family.basis = span.T @ family.basis if others else None
 
     @property
     def fits(self) -> list[Fit]:
@@ -134,7 +146,7 @@ class Integrand:
         for where, function in self.functions:
             values[where] = function(self.y.mean + errors).T
         for family in self.families:
-            e = errors if self.reduced or family.basis is None else errors @ family.basis
+            e = errors if family.basis is None else errors @ family.basis
             by_stein = self.uses_stein(family, stein)
             fitted, divergences = type(family.fits[0]).together(family.fits, family.mean + e, by_stein)
             fitted -= np.tile(family.mean, (len(family.fits), 1))

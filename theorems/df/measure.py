@@ -1,15 +1,14 @@
 """Choosing the best valid method for some expectations, and running it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
-from theorems.claims.estimate import Effort, Interval, Quantity
-from theorems.claims.judge import ROUGH_DRAWS
+from theorems.claims.estimate import Interval
+from theorems.fits import Fit
 from theorems.inputs import Array, InputError, floats, positive, whole
 from theorems.noise.distributions import Discrete, Distribution, Transformed
 from theorems.progress import progress
@@ -19,8 +18,18 @@ from . import quadrature
 from .integrand import Integrand, OfFit, Term
 from .monte_carlo import FEWEST_DRAWS, Sampler
 from .screening import screen
+from .tails import beyond_reach
 
 METHODS = ("closed form", "finite sum", "quadrature", "Stein", "covariance", "Monte Carlo")
+_EXACT = METHODS[:2]
+_NEEDS = {
+    "closed form": "a linear fit",
+    "finite sum": "discrete noise",
+    "quadrature": "noise with a density in one or two dimensions",
+    "Stein": "independent normal noise of equal variances, and a continuous fit whose divergence is known",
+}
+Goal = Callable[[Array], Array]  # the usual half-widths → those wanted
+Measured = tuple[Array, Array, int, Array]  # values, half-widths, draws, and the half-widths wanted
 USUAL_TOLERANCE = 0.02
 """In degrees of freedom; or in sds of one draw, for a function."""
 
@@ -51,165 +60,177 @@ class Precision:
         )
 
 
-class Expectations(Quantity):
-    """Terms on one distribution, each times a scale. The tolerance is for the first `watched` entries."""
+class NotFinite(InputError, FloatingPointError):
+    """Bad input to a caller, and an undefined case to a claim."""
+
+
+def usual_draws(terms: Sequence[Term]) -> int:
+    return min(term.fit.usual_draws if isinstance(term, OfFit) else Fit.usual_draws for term in terms)
+
+
+class Measurement:
+    """Of `weights @ terms`, where `weights` is a matrix or its diagonal."""
 
     def __init__(
-        self, y: Distribution, terms: Sequence[Term], scales: Array, precision: Precision, watched: int = 0
+        self, y: Distribution, terms: Sequence[Term], weights: Array, precision: Precision, for_a_verdict: bool = False
     ) -> None:
-        for term in terms:
-            if isinstance(term, OfFit) and term.fit.n not in (None, y.n):
-                raise InputError(f"{term.fit} is for {term.fit.n} observations, but y has {y.n}")
-        self.y, self.terms, self.precision = y, terms, precision
-        self.size = sum(term.size for term in terms)
-        self.scales, self.watched = np.broadcast_to(scales, self.size), watched or self.size
-        self.group = y.key, precision.method
-        if precision.method:
-            _method(Integrand(y, terms, precision.method == "closed form"), precision.method)
-
-    @cached_property
-    def _interval(self) -> Interval:
-        return _measure(self.y, self.terms, self.scales, self.precision, self.watched)
+        self.terms, self.weights, self.precision = terms, weights, precision
+        self.integrand = Integrand(y, terms, precision.method in (None, "closed form"))
+        self.known = self._mix(self.integrand.known)
+        self.unit = self._largest(lambda term: isinstance(term, OfFit) * self.integrand.variance)
+        """One degree of freedom, in the units of each output. It is 0 for a function."""
+        self.method = self._choose(for_a_verdict)
 
     @property
-    def interval(self) -> Interval:
-        return self._interval
+    def y(self) -> Transformed:
+        assert isinstance(self.integrand.y, Transformed)
+        return self.integrand.y
 
-    def jointly(self, quantities: Sequence["Expectations"], weights: Array, effort: Effort) -> Interval:
-        terms = [term for quantity in quantities for term in quantity.terms]
-        caps = [quantity.precision.max_draws or _usual_draws(quantity.terms) for quantity in quantities]
-        own = self.precision
-        seed = int(effort.rng.integers(2**62))
-        precision = Precision(0.0, effort.alpha, min(effort.draws, *caps), seed, own.method, own.workers, own.executor)
-        scales = np.concatenate([quantity.scales for quantity in quantities])
-        return _measure(self.y, terms, weights * scales, precision, len(weights), rough=effort.draws <= ROUGH_DRAWS)
+    def _mix(self, columns: Array) -> Array:
+        weights = self.weights
+        return weights @ columns if weights.ndim == 2 else columns * weights.reshape(-1, *[1] * (columns.ndim - 1))
 
+    def _largest(self, of_term: Callable[[Term], float]) -> Array:
+        """For each output, the most that any one of its terms contributes."""
+        sizes = np.repeat([of_term(term) for term in self.terms], [term.size for term in self.terms])
+        return np.abs(self.weights * sizes).reshape(len(self.weights), -1).max(axis=1)
 
-def _usual_draws(terms: Sequence[Term]) -> int:
-    return min(term.fit.usual_draws if isinstance(term, OfFit) else 2_000_000 for term in terms)
-
-
-def _method(integrand: Integrand, asked: str | None) -> str:
-    """The first that is valid: they are listed from the most accurate."""
-    y, fits = integrand.y, integrand.fits
-    random = isinstance(y, Transformed) and y.dimension > 0
-    valid = {
-        "closed form": not fits and not integrand.functions,
-        "finite sum": not random,
-        "quadrature": isinstance(y, Transformed)
-        and random
-        and y.dimension <= quadrature.MOST_DIMENSIONS
-        and y.variate.reach > 0,
-        "Stein": random
-        and integrand.stein_holds
-        and not integrand.functions
-        and (all if asked else any)([fit.has_divergence for fit in fits] or [False]),
-        "covariance": random and bool(fits),
-        "Monte Carlo": random,
-    }
-    if asked and not valid[asked]:
-        needs = {
-            "closed form": "a linear fit",
-            "finite sum": "discrete noise",
-            "quadrature": "noise with a density in one or two dimensions",
-            "Stein": "independent normal noise of equal variances, and a continuous fit whose divergence is known",
+    def _choose(self, for_a_verdict: bool) -> str:
+        """The first method that is valid: they are listed from the most accurate."""
+        integrand, asked, fits = self.integrand, self.precision.method, self.integrand.fits
+        random = isinstance(integrand.y, Transformed) and integrand.y.dimension > 0
+        lipschitz = [fit.has_divergence for fit in fits] if not integrand.functions else []
+        valid = {
+            "closed form": not fits and not integrand.functions,
+            "finite sum": not random,
+            "quadrature": random and self.y.dimension <= quadrature.MOST_DIMENSIONS and self.y.variate.reach > 0,
+            "Stein": random and integrand.stein_holds and any(lipschitz) and (all(lipschitz) or not asked),
+            "covariance": random and bool(fits),
+            "Monte Carlo": random,
         }
-        raise InputError(f"the method {asked!r} needs {needs.get(asked, 'noise that is not discrete or constant')}")
-    return asked or next(method for method in METHODS if valid[method])
+        if asked and not valid[asked]:
+            raise InputError(
+                f"the method {asked!r} needs {_NEEDS.get(asked, 'noise that is not discrete or constant')}"
+            )
+        # A function may differ on a strip that lies between the nodes. Only random draws can allow for that.
+        if (
+            valid["quadrature"]
+            and integrand.functions
+            and (for_a_verdict or (self.y.dimension > 1 and self._has_steps()))
+        ):
+            valid["quadrature"] = False
+        return asked or next(method for method in METHODS if valid[method])
 
+    def _has_steps(self) -> bool:
+        """Whether the function takes some value twice, as an indicator or a count does."""
+        values = self.integrand(self.y.errors(self.y.variate.draw(np.random.default_rng(0), (64, self.y.dimension))))[0]
+        return bool(np.any(np.diff(np.sort(values)) == 0))
 
-def _mix(weights: Array, columns: Array) -> Array:
-    """`weights` is a matrix, or its diagonal."""
-    return weights @ columns if weights.ndim == 2 else columns * weights.reshape(-1, *[1] * (columns.ndim - 1))
+    def _statistics(self, variates: Array) -> Array:
+        values, controls, shared = self.integrand(self.y.errors(variates), self.method == "Stein")
+        result = np.zeros((len(self.weights), 3, len(variates)))
+        result[:, 0], result[:, 2] = self._mix(values), shared
+        if controls is not None:
+            result[:, 1] = self._mix(controls)
+        return result
 
+    def _values(self, variates: Array) -> Array:
+        step = self.integrand.rows_at_once
+        return np.hstack([self._statistics(variates[i : i + step])[:, 0] for i in range(0, len(variates), step)])
 
-def _statistics(integrand: Integrand, weights: Array, stein: bool, variates: Array) -> Array:
-    assert isinstance(integrand.y, Transformed)
-    values, controls, shared = integrand(integrand.y.errors(variates), stein)
-    result = np.empty((len(weights), 3, len(variates)))
-    result[:, 0], result[:, 1], result[:, 2] = (
-        _mix(weights, values),
-        0 if controls is None else _mix(weights, controls),
-        shared,
-    )
-    return result
+    def screen(self) -> Interval:
+        if self.method in _EXACT:
+            return self.run(0)
+        rng = np.random.default_rng(self.precision.seed)
+        return screen(lambda z: self._values(z) + self.known[:, None], self.y, self.method, self.unit, rng)
 
+    def run(self, watched: int) -> Interval:
+        """The tolerance is for the first `watched` outputs."""
+        if self.method == "closed form":
+            return Interval(self.known, np.zeros_like(self.known))
+        ignored, tolerance = np.where(np.arange(len(self.known)) < watched, 0, np.inf), self.precision.tolerance
+        by = {"finite sum": self._by_summing, "quadrature": self._by_quadrature}.get(self.method, self._by_sampling)
+        value, error, draws, wanted = by(lambda usual: ignored + (usual if tolerance is None else tolerance))
+        if not np.all(np.isfinite(value)):
+            raise NotFinite("the expectation is not finite: the function gave NaN or infinity for some y")
+        if self.method not in _EXACT and self.integrand.families:
+            # Noise that is far smaller than the mean is partly lost in the rounding of y.
+            error = error + self.unit * 1e-15 * np.linalg.norm(self.y.mean) * np.sqrt(
+                self.y.n / self.integrand.variance
+            )
+        if self.method not in _EXACT and self.integrand.functions:
+            error = error + beyond_reach(self._values, self.y, error)
+        shortfall = ""
+        if np.isinf(error).any():
+            shortfall = "the function grows too fast in the tails for its mean to be measured"
+        elif np.any(error > wanted):
+            worst = np.argmax(error - wanted)
+            shortfall = f"stopped at max_draws with the interval still ±{error[worst]:.2g}, not ±{wanted[worst]:.2g}"
+        mixed = self.method == "Stein" and not all(fit.has_divergence for fit in self.integrand.fits)
+        statistical = self.method not in (*_EXACT, "quadrature")
+        return Interval(
+            self.known + value, error, "Stein, covariance" if mixed else self.method, draws, statistical, shortfall
+        )
 
-def _measure(
-    y: Distribution, terms: Sequence[Term], weights: Array, precision: Precision, watched: int, rough: bool = False
-) -> Interval:
-    integrand = Integrand(y, terms, precision.method in (None, "closed form"))
-    method, known, step = _method(integrand, precision.method), _mix(weights, integrand.known), integrand.rows_at_once
-    y = integrand.y
-    if method == "closed form":
-        return Interval(known, np.zeros_like(known))
-    if method == "finite sum":
+    @property
+    def _budget(self) -> int:
+        return self.precision.max_draws or usual_draws(self.terms) * (1 if self.precision.tolerance is None else 25)
+
+    def _by_summing(self, goal: Goal) -> Measured:
+        y, step = self.integrand.y, self.integrand.rows_at_once
         errors, chances = (
             (y.points - y.mean, y.weights) if isinstance(y, Discrete) else (np.zeros((1, y.n)), np.ones(1))
         )
-        total = sum(integrand(errors[i : i + step])[0] @ chances[i : i + step] for i in range(0, len(errors), step))
-        return Interval(known + _mix(weights, total), np.zeros_like(known), method, len(errors))
+        value = self._mix(
+            sum(self.integrand(errors[i : i + step])[0] @ chances[i : i + step] for i in range(0, len(errors), step))
+        )
+        return value, np.zeros(len(value)), len(errors), np.zeros(len(value))
 
-    assert isinstance(y, Transformed)
-    statistics = partial(_statistics, integrand, weights, method == "Stein")
-    # One degree of freedom, in the units of each output. It is 0 for a function.
-    per_term = np.concatenate([np.full(term.size, isinstance(term, OfFit) * integrand.variance) for term in terms])
-    unit = np.abs(weights * per_term).reshape(len(weights), -1).max(axis=1)
-    most = precision.max_draws or _usual_draws(terms) * (1 if precision.tolerance is None else 25)
-    ignored = np.where(np.arange(len(known)) < watched, 0, np.inf)
-
-    def goal(usual: Array) -> Array:
-        return ignored + (usual if precision.tolerance is None else precision.tolerance)
-
-    def values(variates: Array) -> Array:
-        return np.hstack([statistics(variates[i : i + step])[:, 0] for i in range(0, len(variates), step)])
-
-    if rough:
-        return screen(lambda z: values(z) + known[:, None], y, method, unit, np.random.default_rng(precision.seed))
-    if method == "quadrature":
-        share = (1e-10, 1e-4 if len(terms) == 1 else 1e-3)[y.dimension - 1]
-        if precision.max_draws is None:
-            most //= 8
+    def _by_quadrature(self, goal: Goal) -> Measured:
+        y, most = self.y, self.precision.max_draws or self._budget // 8
+        share = 1e-10 if y.dimension == 1 else 1e-4 if len(self.terms) == 1 else 1e-3
+        steps = bool(self.integrand.functions) and self._has_steps()
+        cells = 8 if y.dimension > 1 else 2048 if steps else 64
         value, error, draws = quadrature.integrate(
-            values, y.variate, y.dimension, lambda value: goal(share * np.maximum(np.abs(value), 1e-3 * unit)), most
+            self._values,
+            y.variate,
+            y.dimension,
+            lambda value: goal(share * np.maximum(np.abs(value), 1e-3 * self.unit)),
+            most,
+            cells,
         )
-        wanted = goal(USUAL_TOLERANCE * np.where(unit > 0, unit, np.abs(value) + 1))
-    else:
-        counts = not integrand.functions and all(integrand.uses_stein(f, method == "Stein") for f in integrand.families)
-        counts &= all(
-            isinstance(term, OfFit) and term.kind == "covariance"
-            for term in terms[: watched if weights.ndim == 1 else None]
-        )
-        # A fit that jumps by 3σ at 3σ adds 9 to one draw of the covariance; a count moves by 1.
-        sampler = Sampler(statistics, y.variate, y.dimension, step, most, unit * (1 if counts else 9), not counts)
-        wanted = ignored
-
-        def usual(value: Array, sd: Array) -> Array:
-            nonlocal wanted
-            wanted = goal(
-                np.where(
-                    unit > 0,
-                    np.maximum(USUAL_TOLERANCE * unit, 1e-3 * np.abs(value)),
-                    USUAL_TOLERANCE * sd / 2 + 1e-4 * np.abs(value) + 1e-4 * (sd == 0),
-                )
+        if steps:  # where no step was seen at all, one may still lie between two nodes
+            error = np.where(
+                error <= 1e-14 * np.abs(value) + 1e-200,
+                np.maximum(np.abs(value), 1) * 4 / draws ** (1 / y.dimension),
+                error,
             )
-            return wanted
+        return value, error, draws, goal(USUAL_TOLERANCE * np.where(self.unit > 0, self.unit, np.abs(value) + 1))
 
+    def _by_sampling(self, goal: Goal) -> Measured:
+        integrand, precision, stein = self.integrand, self.precision, self.method == "Stein"
+
+        def least_jump(term: Term) -> float:
+            """A count moves by 1. A fit that jumps by 3σ at 3σ moves any other statistic by 9."""
+            if not isinstance(term, OfFit):
+                return 0
+            return integrand.variance * (1 if stein and term.fit.has_divergence and term.kind == "covariance" else 9)
+
+        def wanted(value: Array, sd: Array) -> Array:
+            of_function = USUAL_TOLERANCE * sd / 2 + 1e-4 * (np.abs(value) + (sd == 0))
+            return goal(
+                np.where(self.unit > 0, np.maximum(USUAL_TOLERANCE * self.unit, 1e-3 * np.abs(value)), of_function)
+            )
+
+        scouting = not (stein and all(fit.has_divergence for fit in integrand.fits))
+        sampler = Sampler(
+            self._statistics,
+            self.y.variate,
+            self.y.dimension,
+            integrand.rows_at_once,
+            self._budget,
+            self._largest(least_jump),
+            scouting,
+        )
         with runner(precision.workers, precision.executor) as pool, progress("averaging") as report:
-            value, error, draws = sampler.average(usual, precision.alpha, choose_seed(precision.seed), pool, report)
-        if method == "Stein" and not all(fit.has_divergence for fit in integrand.fits):
-            method = "Stein, covariance"
-
-    if not np.all(np.isfinite(value)):
-        raise NotFinite("the expectation is not finite: the function gave NaN or infinity for some y")
-    if integrand.families:  # noise far smaller than the mean is partly lost in the rounding of y
-        error = error + unit * 1e-15 * np.linalg.norm(y.mean) * np.sqrt(y.n / (integrand.variance or 1))
-    shortfall = ""
-    if np.any(error > wanted):
-        worst = np.argmax(error - wanted)
-        shortfall = f"stopped at max_draws with the interval still ±{error[worst]:.2g}, not ±{wanted[worst]:.2g}"
-    return Interval(known + value, error, method, draws, method != "quadrature", shortfall)
-
-
-class NotFinite(InputError, FloatingPointError):
-    """Bad input to a caller, and an undefined case to a claim."""
+            return sampler.average(wanted, precision.alpha, choose_seed(precision.seed), pool, report)

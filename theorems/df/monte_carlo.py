@@ -33,17 +33,28 @@ class Moments:
     count: int
     means: Array
     products: Array  # centred sums
+    extremes: Array  # the greatest statistic, and minus the least
 
     @classmethod
     def of(cls, samples: Array) -> "Moments":
         means = samples.mean(axis=2)
         centred = samples - means[..., None]
-        return cls(samples.shape[2], means, np.einsum("iak,ibk->iab", centred, centred))
+        return cls(
+            samples.shape[2],
+            means,
+            np.einsum("iak,ibk->iab", centred, centred),
+            np.stack([samples[:, 0].max(axis=1), -samples[:, 0].min(axis=1)]),
+        )
 
     def __add__(self, other: "Moments") -> "Moments":
         count, shift = self.count + other.count, other.means - self.means
         between = shift[:, None] * shift[..., None] * (self.count * other.count / count)
-        return Moments(count, self.means + shift * other.count / count, self.products + other.products + between)
+        return Moments(
+            count,
+            self.means + shift * other.count / count,
+            self.products + other.products + between,
+            np.maximum(self.extremes, other.extremes),
+        )
 
     @cached_property
     def contrast(self) -> Array:
@@ -116,7 +127,8 @@ class Sampler:
         """The most that one rare event adds to a block, going by draws from further out."""
         jump = self.least_jump / self._mirrors
         for chunk in self._chunks(scouts, self._mirrors):
-            samples = self._evaluate(self.variate.extremes(rng, (chunk, self.dimension)))
+            with np.errstate(all="ignore"):
+                samples = self._evaluate(self.variate.extremes(rng, (chunk, self.dimension)))
             departures = np.abs(np.einsum("ia,iak->ik", moments.contrast, samples) - moments.value[:, None])
             jump = np.maximum(jump, np.where(np.isfinite(departures), departures, 0).max(axis=1))
         return np.where(jump > 1e-12 * np.abs(moments.value), jump, np.maximum(np.abs(moments.value), 1)) / self._frame
@@ -128,8 +140,8 @@ class Sampler:
         seed: int,
         runner: Runner,
         report: Callable[[float, str], None],
-    ) -> tuple[Array, Array, int]:
-        """Values, half-widths and the number of draws. `goal` gives the half-width wanted, from values and sds."""
+    ) -> tuple[Array, Array, int, Array]:
+        """Values, half-widths, draws, and the half-widths wanted, which `goal` gives from values and sds."""
         scouts = min(_SCOUTS, self.most // 16) if self.scouting else 0
         block = self._frame * self._mirrors
         budget = (self.most - scouts * self._mirrors) // block
@@ -149,10 +161,12 @@ class Sampler:
             if jump is None:
                 jump = self._jump(total, scouts, generator(seed, 0))
             spread = normal * (1 + (normal**2 + 1) / (2 * total.count)) * total.sd  # Student's t, and a little
+            # Nothing is known of a function's range, and with heavy tails the largest draw so far says most.
+            jump = np.maximum(jump, (self.least_jump == 0) * (total.extremes - [total.value, -total.value]).max(axis=0))
             error = spread / np.sqrt(total.count) + rare * jump / total.count
             wanted = goal(total.value, total.sd * np.sqrt(block))
             if not np.any(error > wanted) or total.count >= budget:
-                return total.value, error, total.count * block + scouts * self._mirrors
+                return total.value, error, total.count * block + scouts * self._mirrors, wanted
             with np.errstate(all="ignore"):
                 needed = np.max(
                     ((spread + np.sqrt(spread**2 + 4 * wanted * rare * jump)) / (2 * wanted)) ** 2,

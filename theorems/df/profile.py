@@ -17,7 +17,8 @@ from theorems.shards import choose_seed, generator
 
 from .estimates import common_variance, distribution
 from .integrand import OfFit
-from .measure import Expectations, Precision
+from .measure import Precision
+from .quantity import Expectations
 
 FALSE_REVERSALS = 1e-6
 """The chance that any of a profile's reversals is false."""
@@ -117,6 +118,6 @@ def df_profile(
     terms += [OfFit("training", fit) for fit in fits] + [OfFit("prediction", fit) for fit in fits]
     scales = np.repeat([1 / variance, 1 / y.n, 1 / y.n], count)
     curves = Expectations(y, terms, scales, replace(precision, seed=seed), watched=count)
-    curves.interval  # noqa: B018  (measured now, so that a fit's errors are raised here)
+    curves.interval()  # measured now, so that a fit's errors are raised here
     df, training, prediction = (Estimate({curves: rows}) for rows in np.split(np.eye(3 * count), 3))
     return Profile(values, df, training, prediction, seed)

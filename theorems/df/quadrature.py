@@ -29,9 +29,11 @@ def stretch(u: Array, variate: Variate) -> tuple[Array, Array]:
 
 
 def integrate(
-    statistics: Statistics, variate: Variate, dimension: int, goal: Callable[[Array], Array], most: int
+    statistics: Statistics, variate: Variate, dimension: int, goal: Callable[[Array], Array], most: int, cells: int
 ) -> tuple[Array, Array, int]:
-    """Values, errors and the number of points. `goal` gives the error wanted of some values."""
+    """Values, errors and the number of points.
+
+    `goal` gives the error wanted of some values, and `cells` the first number along an axis."""
     nodes = np.array(list(itertools.product(_NODES, repeat=dimension)))
     corners = np.array(list(itertools.product((-0.5, 0.5), repeat=dimension)))
 
@@ -45,7 +47,7 @@ def integrate(
             error = sum(np.abs(g @ _TO_COEFFICIENTS[-3:].T).sum(axis=-1) @ _WEIGHTS for g in (f, f.swapaxes(2, 3))) / 2
         return value * radii**dimension, (error + 1e-15 * np.abs(value)) * radii**dimension
 
-    side = int(np.clip((most / len(nodes)) ** (1 / dimension) // 2 * 2, 2, (64, 8)[dimension - 1]))
+    side = int(np.clip((most / len(nodes)) ** (1 / dimension) // 2 * 2, 2, cells))
     centres = np.array(list(itertools.product((2 * np.arange(side) + 1) / side - 1, repeat=dimension)))
     radii = np.full(len(centres), 1 / side)
     values, errors = rule(centres, radii)

@@ -4,8 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from theorems.claims.estimate import Interval
-from theorems.claims.judge import ROUGH_DRAWS
+from theorems.claims.estimate import ROUGH_DRAWS, Interval
 from theorems.inputs import Array
 from theorems.noise.distributions import Transformed
 

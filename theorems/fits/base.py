@@ -8,6 +8,7 @@ import numpy as np
 
 from theorems.convex import ClosedSet
 from theorems.convex.design import Design
+from theorems.convex.support import in_chunks
 from theorems.inputs import Array, InputError, points
 
 
@@ -93,6 +94,8 @@ class Regression(Fit):
     def coefficients(self, y: Any) -> Array:
         """One for each column of X, for y or for each row of y. The intercept is not among them."""
         y = points(y, "y", self.n)
+        if not y.size:
+            return np.zeros((0, self.design.p))
         return self.solve(self.coordinates(y)[:, : self.design.rank]).reshape(*y.shape[:-1], self.design.p)
 
     def intercept(self, y: Any) -> Any:
@@ -102,9 +105,4 @@ class Regression(Fit):
 
 def refit(design: Design, z: Array, support: Array) -> Array:
     """Least squares on each row's own columns, which must be independent."""
-    result, step = np.empty(support.shape), max(1, 2**21 // design.p**2)
-    for rows in (slice(start, start + step) for start in range(0, len(z), step)):
-        chosen = support[rows]
-        system = np.where(chosen[:, None] & chosen[..., None], design.gram, np.eye(design.p))
-        result[rows] = np.linalg.solve(system, (z[rows] @ design.R * chosen)[..., None])[..., 0]
-    return result
+    return np.vstack([part.coefficients(part.coordinates(z[rows])) for rows, part in in_chunks(design.R, support)])

@@ -7,6 +7,7 @@ import numpy as np
 
 from theorems.convex import L1Image, homotopy
 from theorems.convex.design import Design, design
+from theorems.convex.support import in_chunks
 from theorems.inputs import Array, InputError, nonnegative, whole
 from theorems.noise import Distribution
 from theorems.noise.families import data_response
@@ -23,7 +24,7 @@ class _OnPath(Regression):
 
     def path(self, z: Array, stops: Array, divergence: bool) -> tuple[Array, Array]:
         """Coefficients and divergences, by row and stop."""
-        found = homotopy.solve(homotopy.Gram(self.design.gram), z @ self.design.R, levels=stops / 2)
+        found = homotopy.solve(homotopy.Problem(self.design.R, z), levels=stops / 2)
         return found.coefficients, found.active
 
     def solve(self, z: Array) -> Array:
@@ -46,7 +47,7 @@ class _ConstrainedLasso(_OnPath):
         return None if self.design.intercept else L1Image(self.design, self.stop)
 
     def path(self, z: Array, stops: Array, divergence: bool) -> tuple[Array, Array]:
-        found = homotopy.solve(homotopy.Gram(self.design.gram), z @ self.design.R, bounds=stops)
+        found = homotopy.solve(homotopy.Problem(self.design.R, z), bounds=stops)
         return found.coefficients, np.where(found.levels > 0, found.active - 1, self.design.rank * (stops > 0))
 
 
@@ -62,18 +63,14 @@ class _ElasticNet(_OnPath):
     def path(self, z: Array, stops: Array, divergence: bool) -> tuple[Array, Array]:
         if not self.l2:
             return super().path(z, stops, divergence)
-        gram = self.design.gram + self.l2 * np.eye(self.design.p)
-        found = homotopy.solve(homotopy.Gram(gram), z @ self.design.R, levels=stops / 2)
+        found = homotopy.solve(homotopy.Problem(self.design.R, z, np.full(len(z), self.l2)), levels=stops / 2)
         if not divergence:
             return found.coefficients, found.active
         # The divergence is that of ridge on the active set, of which there are far fewer than rows.
         active = (found.coefficients != 0).reshape(-1, self.design.p)
         packed = np.packbits(active, axis=1)
         _, first, which = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_index=True, return_inverse=True)
-        traces = []
-        for sets in np.array_split(active[first], 1 + len(first) * self.design.p**2 // 2**21):
-            inverse = np.linalg.inv(np.where(sets[:, None] & sets[..., None], gram, np.eye(len(gram))))
-            traces.append(np.sum(sets * (1 - self.l2 * np.einsum("kii->ki", inverse)), axis=1))
+        traces = [np.sum(support.Q**2, axis=(1, 2)) for _, support in in_chunks(self.design.R, active[first], self.l2)]
         return found.coefficients, np.concatenate(traces)[which].reshape(found.active.shape)
 
 
@@ -127,6 +124,6 @@ def penalty_grid(X: Any, y: Any, count: int = 50, *, intercept: bool = False) ->
     if isinstance(y, Distribution):
         covariance = y.covariance_in(data.basis[:, : data.rank])
         top = top + 3 * np.sqrt(np.einsum("ij,ij->j", data.R, covariance @ data.R))
-    if not top.any():
+    if top.max() <= 1e-13 * np.linalg.norm(response) * np.abs(data.R).max(initial=0):
         raise InputError("y is orthogonal to every column of X, so every penalty gives the same fit")
     return 2 * top.max() * np.geomspace(1, 1e-3, whole(count, "count", 1, 1000))

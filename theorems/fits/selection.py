@@ -14,7 +14,7 @@ from theorems.inputs import Array, InputError, whole
 from .base import Regression, refit
 
 _MOST_SUBSETS = 200_000
-_DEPENDENT = 1e-7  # the part of a unit column that must be new
+_DEPENDENT = 1e-13  # the part of a unit column that must be new
 
 
 class _Selection(Regression):
@@ -57,18 +57,26 @@ class _BestSubset(_Selection):
 class _ForwardStepwise(_Selection):
     def solve(self, z: Array) -> Array:
         rows, residual = np.arange(len(z)), z.copy()
-        support, unexplained = np.zeros((len(z), self.design.p), bool), np.tile(lengths(self.columns) ** 2, (len(z), 1))
-        directions = np.zeros((len(z), 0, z.shape[1]))
-        for _ in range(self.k):
-            new = ~support & (unexplained > _DEPENDENT**2)
-            best = np.where(new, (residual @ self.columns.T) ** 2 / np.where(new, unexplained, 1), -1).argmax(axis=1)
-            support[rows, best] |= new[rows, best]
-            direction = self.columns[best]
+        support, directions = np.zeros((len(z), self.design.p), bool), np.zeros((len(z), 0, z.shape[1]))
+        unexplained = np.tile(lengths(self.columns) ** 2, (len(z), 1))
+
+        def new_part(of_rows: Array, columns: Array) -> Array:
+            part, earlier = self.columns[columns], directions[of_rows]
             for _ in range(2):  # twice is enough for orthogonality to rounding
-                direction = direction - np.einsum(
-                    "ikr,ik->ir", directions, np.einsum("ikr,ir->ik", directions, direction)
-                )
-            direction *= (new[rows, best] / (lengths(direction) + 1e-300))[:, None]
+                part = part - np.einsum("ikr,ik->ir", earlier, np.einsum("ikr,ir->ik", earlier, part))
+            return part
+
+        for _ in range(self.k):
+            gains = np.where(support, -1, (residual @ self.columns.T) ** 2 / np.maximum(unexplained, 1e-8))
+            i, j = np.nonzero(~support & (unexplained < 1e-8))  # too little is left of these to trust the running sum
+            parts = new_part(i, j)
+            sizes = np.maximum(lengths(parts), _DEPENDENT)
+            gains[i, j] = np.where(sizes > _DEPENDENT, (np.sum(parts * residual[i], axis=1) / sizes) ** 2, -1)
+            best = gains.argmax(axis=1)
+            entering = gains[rows, best] >= 0
+            support[rows, best] |= entering
+            direction = new_part(rows, best)
+            direction *= (entering / (lengths(direction) + 1e-300))[:, None]
             residual -= direction * np.sum(direction * residual, axis=1, keepdims=True)
             unexplained -= (direction @ self.columns.T) ** 2
             directions = np.concatenate([directions, direction[:, None]], axis=1)

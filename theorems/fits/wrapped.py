@@ -19,12 +19,10 @@ class Function(Fit):
         self.function = function
 
     def apply(self, z: Array) -> Array:
-        fitted = np.array([self.function(row) for row in z.copy()])
-        if fitted.shape != z.shape and fitted.shape != (*z.shape, 1) and (z.shape[1] > 1 or fitted.ndim > 1):
-            raise InputError(
-                f"the fit {self} must return {z.shape[1]} fitted values, but gave shape {fitted.shape[1:]}"
-            )
-        return floats(fitted, f"the result of the fit {self}").reshape(z.shape)
+        fitted = [np.ravel(self.function(row)) for row in z.copy()]
+        if wrong := [len(values) for values in fitted if len(values) != z.shape[1]]:
+            raise InputError(f"the fit {self} must return {z.shape[1]} fitted values, but gave {wrong[0]}")
+        return floats(fitted, f"the result of the fit {self}")
 
 
 def as_fit(fit: Any) -> Fit:
@@ -41,8 +39,8 @@ def estimator(model: Any, X: Any) -> Fit:
     """Fit a fresh clone of a scikit-learn estimator to X and y, and predict at X."""
     from sklearn.base import clone
 
-    if not (hasattr(model, "fit") and hasattr(model, "predict")):
-        raise InputError(f"estimator takes a model with fit and predict, not {model!r}")
+    if isinstance(model, type) or not (hasattr(model, "fit") and hasattr(model, "predict")):
+        raise InputError(f"estimator takes a model with fit and predict, such as Ridge(), not {model!r}")
     template = clone(model, safe=False)
     if not hasattr(model, "steps"):  # a pipeline may impute, encode text, and pick columns by name
         X = floats(X, "X", 1, 2).reshape(len(X), -1).copy()

@@ -15,7 +15,10 @@ _LEAST_T_DF = 2.5
 
 def _vectors(**named: Any) -> list[Array]:
     """Numbers and vectors, as vectors of one length."""
-    arrays = {name: floats(value, name, 0, 1) for name, value in named.items()}
+    arrays = {
+        name: floats(value.squeeze(axis=1) if hasattr(value, "columns") else value, name, 0, 1)
+        for name, value in named.items()
+    }
     if len({len(array) for array in arrays.values() if array.ndim}) > 1:
         raise InputError(" but ".join(f"{name} has {array.size} entries" for name, array in arrays.items()))
     vectors = [array.copy() for array in np.broadcast_arrays(*map(np.atleast_1d, arrays.values()))]
@@ -42,10 +45,16 @@ def normal(mean: Any, *, sd: Any = None, variance: Any = None, cov: Any = None) 
         return _independent("normal", variates.Normal(), mean, sd=sd, variance=variance, cov=cov)
     cov = floats(cov, "cov", 2)
     mean, diagonal = _vectors(mean=mean, cov=np.diag(cov))
-    values, vectors = semidefinite(cov, "cov", len(mean))
+    if np.any(diagonal < -1e-14 * diagonal.max()):
+        raise InputError("cov must be positive semidefinite, but has a negative variance")
+    sds = np.sqrt(np.maximum(diagonal, 0))
     if np.array_equal(cov, np.diag(diagonal)):
-        return normal(mean, variance=np.maximum(diagonal, 0))
-    root = vectors[:, values > 0] * np.sqrt(values[values > 0])
+        return normal(mean, sd=sds)
+    units = np.where(sds > 0, sds, sds.max() or 1)  # factor the correlations, or small variances would be lost
+    values, vectors = semidefinite(
+        cov / np.outer(units, units) if cov.shape == (len(mean),) * 2 else cov, "cov", len(mean)
+    )
+    root = sds[:, None] * vectors[:, values > 0] * np.sqrt(values[values > 0])
     return Transformed(mean, root, variates.Normal(), f"correlated normal noise on {len(mean)} observations")
 
 

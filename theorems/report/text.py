@@ -140,11 +140,6 @@ def facts(result: Result) -> list[tuple[str, str]]:
     lines = [("source", result.claim.source)] * bool(result.claim.source)
     if result.verdict == "refuted":
         assert result.violation is not None
-        lines += [
-            (f"{name} =", str(size))
-            for name, size in result.witness_sizes.items()
-            if name in result.claim.conclusion.takes
-        ]
         exact = result.exact_witness or {}
         lines += [(f"{name} =", block(value, exact.get(name))) for name, value in (result.witness or {}).items()]
         lines += sides(result.violation)

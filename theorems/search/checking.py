@@ -13,10 +13,11 @@ import numpy as np
 
 from theorems.claims import Claim
 from theorems.claims.cases import Case
-from theorems.claims.estimate import Effort
-from theorems.claims.judge import ROUGH_DRAWS, judge
+from theorems.claims.declaration import require_claim
+from theorems.claims.estimate import ROUGH_DRAWS, Effort
+from theorems.claims.judge import judge
 from theorems.claims.statement import quietly
-from theorems.inputs import InputError, positive, whole
+from theorems.inputs import positive, whole
 from theorems.progress import progress
 from theorems.shards import Runner, choose_seed, generator, runner, send_by_value
 
@@ -61,12 +62,6 @@ def check_premises(claim: Claim, **options: Any) -> dict[str, Result]:
     return {
         name: check(replace(claim.without(name), expect="refuted"), **options) for name in require_claim(claim).premises
     }
-
-
-def require_claim(claim: Any) -> Claim:
-    if not isinstance(claim, Claim):
-        raise InputError(f"{getattr(claim, '__name__', repr(claim))} is not a claim; decorate it with @claim(...)")
-    return claim
 
 
 def check_on(pool: Runner, claim: Claim, cases: int | None, seconds: float | None, seed: int | None) -> Result:

@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from theorems.arithmetic import Batch, Diverged, NotHermitian, Undefined, Unsupported, unswallowed
+from theorems.arithmetic import Batch, Diverged, IllFormed, Undefined, Unsupported, unswallowed
 from theorems.claims import Claim, Relation
 from theorems.claims.cases import Case
-from theorems.claims.estimate import Effort, Interval
-from theorems.claims.judge import ROUGH_DRAWS, Ruling
-from theorems.claims.relations import TIE, NotReal, columns, show
+from theorems.claims.estimate import ROUGH_DRAWS, Effort, Interval
+from theorems.claims.judge import is_truly_ill_formed
+from theorems.claims.relations import TIE, columns, show
+from theorems.claims.ruling import Ruling
 from theorems.claims.sampling import KINDS, sample
 from theorems.claims.space import Sizes
 from theorems.claims.statement import ASSUME, NONEMPTY, Rejected, is_undefined
@@ -150,8 +151,11 @@ class Evaluator:
             try:
                 scores[i : i + 1] = self._score(column, 1, False, barrier=soft)
             except Exception as error:
-                # On a wild case, rounding alone can cost a matrix its symmetry.
-                if not is_undefined(error) and (self._strict or not isinstance(error, NotHermitian | NotReal)):
+                if isinstance(error, IllFormed):  # rounding alone can cost a matrix its symmetry
+                    fatal = self._strict and is_truly_ill_formed(self.claim, self.case(column)) is not False
+                else:
+                    fatal = not is_undefined(error)
+                if fatal:
                     error.add_note(describe(self.claim, self.case(column)))
                     raise
                 scores.status[i] = UNDEFINED

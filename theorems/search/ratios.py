@@ -10,7 +10,9 @@ from theorems.arithmetic import Exact, funm, rigorously
 from theorems.arithmetic.signals import Signal
 from theorems.claims import Claim, Relation
 from theorems.claims.cases import Case
+from theorems.claims.declaration import require_claim
 from theorems.claims.judge import judge
+from theorems.claims.measured_rounding import Probe
 from theorems.claims.relations import columns, show
 from theorems.claims.sampling import sample, spread_evenly
 from theorems.claims.statement import quietly
@@ -18,7 +20,6 @@ from theorems.inputs import Array, InputError, positive, whole
 from theorems.shards import choose_seed, generator
 
 from . import climb
-from .checking import require_claim
 from .evaluate import Evaluator, Scores
 from .explore import choose_starts, climbs_at_once, is_steady
 from .result import values_of
@@ -59,7 +60,7 @@ def _margins(relation: Relation) -> Array:
 
 
 def _confirmed(claim: Claim, case: Case, ratio: float) -> bool:
-    """Whether the premises hold, and exact arithmetic agrees where it can run."""
+    """Whether the premises hold, and the ratio is not made of rounding."""
     if judge(claim, case, generator(0), patient=False).status in ("outside", "undefined"):
         return False
     try:
@@ -67,7 +68,8 @@ def _confirmed(claim: Claim, case: Case, ratio: float) -> bool:
             relations = claim.conclusion(case.exact(claim.domain))
             exact = max(np.max(Exact(Exact.lift(_ratios(relation))).floats()) for relation in relations)
     except (Signal, Exception):
-        return True
+        probe = Probe(claim, claim.conclusion, case, lambda relation: np.max(_ratios(relation)))
+        return bool(np.maximum(probe.drift(), probe.noise(generator(0)) / 1e3).max() <= 1e-9 * abs(ratio))
     return bool(abs(exact - ratio) <= 1e-9 * abs(ratio))
 
 

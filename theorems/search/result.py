@@ -9,6 +9,7 @@ from typing import Any
 from theorems.arithmetic import Exact, rigorously
 from theorems.claims import Claim, Relation
 from theorems.claims.cases import Case, each_leaf
+from theorems.claims.predicate import unreadable_sizes
 from theorems.claims.statement import quietly
 
 from .tally import FLOOR, Finding, Tally
@@ -103,9 +104,10 @@ class Result:
 
 
 def values_of(claim: Claim, case: Case) -> dict[str, Any]:
+    """What the claim has to be called with."""
     with quietly():
         values = case.plain(claim.domain)
-    return {name: each_leaf(values[name], _tidy) for name in claim.domain.variables}
+    return {name: each_leaf(values[name], _tidy) for name in (*claim.domain.variables, *unreadable_sizes(claim))}
 
 
 def _tidy(value: Any) -> Any:

@@ -6,7 +6,6 @@ import time
 
 import numpy as np
 
-from theorems.claims.cases import Case
 from theorems.claims.judge import FALSE_ALARMS, judge
 from theorems.claims.sampling import KINDS, integers, sample, signs, sparse_signs
 from theorems.claims.sizes import extent, public
@@ -47,9 +46,7 @@ def simplify(plan: Plan, finding: Finding, seconds: float = math.inf) -> Finding
 def _floats_show_it(plan: Plan, finding: Finding) -> bool:
     if finding.ruling.evidence != "proof":
         return True
-    values = finding.case.plain(plan.claim.domain)
-    floats = Case(finding.case.sizes, None, {name: values[name] for name in plan.claim.domain.variables})
-    return judge(plan.claim, floats, generator(0)).status == "violated"
+    return judge(plan.claim, finding.case.as_given(plan.claim.domain), generator(0)).status == "violated"
 
 
 def _smallest(plan: Plan, finding: Finding, rng: np.random.Generator, deadline: float) -> Finding:
@@ -69,11 +66,7 @@ def _smallest(plan: Plan, finding: Finding, rng: np.random.Generator, deadline: 
         for frame in chosen:
             evaluator = plan.evaluator(frame)
             size, looping = evaluator.layout.size, bool(evaluator.obstacle)
-            quota = (
-                (150 if evaluator.estimated else 400)
-                if looping
-                else 20 * climb.cost(size, climbs_at_once(size, looping))
-            )
+            quota = (400) if looping else 20 * climb.cost(size, climbs_at_once(size, looping))
             if found := Explorer(rng, FALSE_ALARMS, deadline).explore([evaluator], quota if size else 1, True).found:
                 finding = found
                 break

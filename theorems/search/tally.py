@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from theorems.claims.cases import Case
-from theorems.claims.judge import Ruling
 from theorems.claims.relations import TIE
+from theorems.claims.ruling import Ruling
 from theorems.claims.sizes import public
 from theorems.inputs import Array
 

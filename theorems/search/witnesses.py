@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import re
+import sys
 import uuid
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -15,6 +16,7 @@ import numpy as np
 
 from theorems.claims import Claim
 from theorems.claims.cases import Case
+from theorems.claims.declaration import require_claim
 from theorems.claims.judge import judge
 from theorems.claims.parameters import rational
 from theorems.claims.predicate import rule_on
@@ -130,8 +132,8 @@ def load(path: Path) -> Saved:
 def _rehear(claim: Claim, saved: Saved) -> Finding:
     """From the parameters if they still build the saved values, or else from the values themselves."""
     domain = claim.domain
-    if missing := [name for name in domain.strategies if name not in saved.values]:
-        raise InputError(f"the saved witness has no value for {missing[0]}")
+    if saved.strategies != _strategies(claim) or not domain.strategies.keys() <= saved.values.keys():
+        raise PremiseError("strategies", "the claim's strategies have changed, and a strategy cannot tell its members")
     frame = next((frame for frame in domain.frames if frame == saved.sizes), None)
     if frame is not None and (layout := domain.layout(frame)).size == len(saved.parameters):
         parameters = np.array(saved.parameters)
@@ -144,6 +146,8 @@ def _rehear(claim: Claim, saved: Saved) -> Finding:
         raise InputError(
             f"the saved witness does not fit the spaces of {claim.title}: it has no value for {missing[0]}"
         )
+    if not all(space.contains is not None for space in domain.spaces.values()):
+        raise PremiseError("spaces", "the claim's spaces have changed, and cannot tell whether they hold the witness")
     if not any(public(frame).items() <= saved.sizes.items() for frame in domain.frames):
         raise PremiseError("sizes", f"the sizes {public(saved.sizes)} are outside those of {claim.title}")
     return Finding(*rule_on(claim, {**public(saved.sizes), **saved.values}))
@@ -163,26 +167,25 @@ def _same(built: Any, saved: Any) -> bool:
 def replay(claim: Claim, path: Path) -> dict[str, Any] | None:
     """The fields of a result, if a saved witness still refutes the claim."""
     with suppress(InputError):
-        saved = load(path)
-        if saved.strategies == _strategies(claim):  # a strategy cannot tell its members, so it must be unchanged
-            finding = _rehear(claim, saved)
-            if finding.ruling.status == "violated" and (finding.case.parameters is not None or _spaces_can_tell(claim)):
-                return refutation(claim, finding) | {"cases": 1, "tried": 1, "saved": path_of(claim), "replayed": True}
+        finding = _rehear(claim, load(path))
+        if finding.ruling.status == "violated":
+            return refutation(claim, finding) | {"cases": 1, "tried": 1, "saved": path_of(claim), "replayed": True}
     return None
 
 
-def _spaces_can_tell(claim: Claim) -> bool:
-    """Whether values that were not built here can be seen to lie in the claim's spaces."""
-    return all(space.contains is not None for space in claim.domain.spaces.values())
-
-
 def _strategies(claim: Claim) -> dict[str, str]:
-    return {name: repr(strategy) for name, strategy in claim.domain.strategies.items()}
+    """Each strategy's repr. Where that hides some code of the user's, a digest of the claim's file as well."""
+    texts = {name: repr(strategy) for name, strategy in claim.domain.strategies.items()}
+    for name, text in texts.items():
+        built_in = set(re.findall(r"(\w+)\(", text)) <= {*dir(sys.modules["hypothesis.strategies"]), "arrays", "dtype"}
+        if (not built_in or "builds(" in text) and os.path.isfile(claim.location[0]):
+            texts[name] += f" in {hashlib.sha256(Path(claim.location[0]).read_bytes()).hexdigest()[:8]}"
+    return texts
 
 
 def recheck(claim: Claim, path: str | os.PathLike[str]) -> Result:
     """Judge a saved witness again, with no search. The verdict is "undecided" if it no longer refutes."""
-    expecting, saved = replace(claim, expect="refuted"), load(Path(path))
+    expecting, saved = replace(require_claim(claim), expect="refuted"), load(Path(path))
     try:
         finding = _rehear(claim, saved)
     except PremiseError as error:

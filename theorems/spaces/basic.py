@@ -11,7 +11,7 @@ from theorems.claims.sizes import LARGEST_SIZE
 from theorems.claims.space import Size, Sizes, Space, resolve, space_behind
 from theorems.inputs import Array, InputError, floats, whole
 
-SLACK = 1e-10
+SLACK = 2.0**-41
 """How far rounding may have moved a caller's value out of its space, relative to its size."""
 
 
@@ -40,6 +40,8 @@ def define(
 
 def real(*shape: Size, low: float | None = None, high: float | None = None) -> Space:
     """A real number, or an array of them. The bounds are inclusive."""
+    if any(not isinstance(size, str) and size < 1 for size in shape):
+        raise InputError(f"real{shape} is a shape with no entries; bounds are given as low= and high=")
     least = -np.inf if low is None else float(floats(low, "low", 0, infinite=True))
     most = np.inf if high is None else float(floats(high, "high", 0, infinite=True))
     if least > most or least == np.inf or most == -np.inf:

@@ -1,0 +1,46 @@
+"""The few things about a body that running it cannot show."""
+
+import dis
+from collections.abc import Callable, Iterator
+from types import CodeType
+from typing import Any
+
+_RELATIONS = ("le", "lt", "ge", "gt", "eq", "loewner_le")
+_TYPE_TESTS = ("isinstance", "type", "isscalar", "hasattr")
+
+
+def _steps(function: Callable[..., Any]) -> list[dis.Instruction]:
+    def walk(code: CodeType) -> Iterator[dis.Instruction]:
+        yield from dis.get_instructions(code)
+        for inner in code.co_consts:
+            if isinstance(inner, CodeType):
+                yield from walk(inner)
+
+    return list(walk(function.__code__)) if hasattr(function, "__code__") else []
+
+
+def only_asserts(function: Callable[..., Any]) -> bool:
+    """Whether it may return nothing: it asserts, and it has no relation that lacks its `return`."""
+    steps = _steps(function)
+    starts = [step.positions and (step.positions.lineno, step.positions.col_offset) for step in steps]
+    dropped = {start for step, start in zip(steps, starts, strict=True) if step.opname == "POP_TOP"}
+    if any(step.argval in _RELATIONS and start in dropped for step, start in zip(steps, starts, strict=True)):
+        return False
+    return any("assert" in f"{step.opname} {step.argrepr}".lower() for step in steps)
+
+
+def tests_equality(function: Callable[..., Any]) -> bool:
+    """Whether it uses ==, other than to branch on a whole number as in `if n == 1`."""
+    steps = _steps(function)
+    return any(
+        "==" in step.argrepr and not (isinstance(before.argval, int) and "JUMP" in after.opname)
+        for before, step, after in zip(steps, steps[1:], steps[2:], strict=False)
+    )
+
+
+def tests_types(function: Callable[..., Any]) -> bool:
+    """Whether it can tell a duck array from a plain one."""
+    return any(
+        step.opname.startswith("LOAD_") and "CONST" not in step.opname and step.argval in _TYPE_TESTS
+        for step in _steps(function)
+    )

@@ -1,0 +1,48 @@
+"""The lazy quantity behind every estimate of this package."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from theorems.claims.estimate import Effort, Interval, Quantity
+from theorems.inputs import Array, InputError
+from theorems.noise import Distribution
+
+from .integrand import OfFit, Term
+from .measure import Measurement, Precision, usual_draws
+
+
+class Expectations(Quantity):
+    """Terms on one distribution, each times a scale. The tolerance is for the first `watched` entries."""
+
+    def __init__(
+        self, y: Distribution, terms: Sequence[Term], scales: Array, precision: Precision, watched: int = 0
+    ) -> None:
+        for term in terms:
+            if isinstance(term, OfFit) and term.fit.n not in (None, y.n):
+                raise InputError(f"{term.fit} is for {term.fit.n} observations, but y has {y.n}")
+        self.y, self.terms, self.precision = y, terms, precision
+        self.size = sum(term.size for term in terms)
+        self.scales, self.watched = np.broadcast_to(scales, self.size), watched or self.size
+        self.group = y.key, precision.method
+        self._interval: Interval | None = None
+        if precision.method:
+            Measurement(y, terms, self.scales, precision)  # refuses a method that is not valid
+
+    def interval(self) -> Interval:
+        if self._interval is None:
+            self._interval = Measurement(self.y, self.terms, self.scales, self.precision).run(self.watched)
+        return self._interval
+
+    def jointly(self, quantities: Sequence["Expectations"], weights: Array, effort: Effort) -> Interval:
+        terms = [term for quantity in quantities for term in quantity.terms]
+        draws = min(
+            effort.draws, *(quantity.precision.max_draws or usual_draws(quantity.terms) for quantity in quantities)
+        )
+        precision = replace(
+            self.precision, tolerance=0.0, alpha=effort.alpha, max_draws=draws, seed=int(effort.rng.integers(2**62))
+        )
+        scales = np.concatenate([quantity.scales for quantity in quantities])
+        measurement = Measurement(self.y, terms, weights * scales, precision, for_a_verdict=True)
+        return measurement.screen() if effort.is_rough else measurement.run(len(weights))
