@@ -6,6 +6,7 @@ import pickle
 import signal
 import sys
 import threading
+import time
 import traceback
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -19,14 +20,14 @@ import numpy as np
 from .inputs import InputError, whole
 
 T = TypeVar("T")
-_last = threading.local()  # the work that a worker last unpacked, with what it has cached
+_worker = threading.local()  # in a worker: its pulse, and the work that it last unpacked
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
 
 
 class Stalled(Exception):
-    """A shard gave no answer in the time allowed."""
+    """The workers show no sign of life."""
 
 
 def choose_seed(seed: int | None) -> int:
@@ -44,7 +45,8 @@ class Runner:
 
     executor: Executor | None = None
     width: int = 1
-    timeout: float | None = None
+    is_alive: Callable[[], bool] | None = None
+    """Asked each second while a result is awaited."""
 
     def run(self, work: Callable[[], T]) -> T:
         (result,) = self.map(work, [()])
@@ -63,8 +65,9 @@ class Runner:
                     pending.append(self.executor.submit(_perform, packed, item))
                 if not pending:
                     return
-                if not wait([pending[0]], self.timeout).done:
-                    raise Stalled(f"no answer in {self.timeout:g} s")
+                while self.is_alive is not None and not wait([pending[0]], 1).done:
+                    if not self.is_alive():
+                        raise Stalled
                 result, error = pickle.loads(pending.popleft().result())
                 if error is not None:
                     raise error
@@ -90,16 +93,27 @@ def runner(workers: int = 1, executor: Executor | None = None) -> Iterator[Runne
         )
 
 
-def process_pool(workers: int) -> Any:
-    """Processes of our own, which may be killed when one of them hangs."""
+def process_pool(workers: int, pulse: str) -> Any:
+    """Processes of our own, which may be killed when they stop touching the file `pulse`."""
     from loky import ProcessPoolExecutor
 
-    return ProcessPoolExecutor(workers, timeout=30, env=_ONE_THREAD, initializer=_keep_stdout_clean)
+    return ProcessPoolExecutor(workers, timeout=30, env=_ONE_THREAD, initializer=_supervised, initargs=(pulse,))
 
 
-def _keep_stdout_clean() -> None:
+def _supervised(pulse: str) -> None:
     _ignore_interrupts()
     os.dup2(2, 1)  # what a body prints must not get into JSON on standard output
+    _worker.pulse, _worker.last_beat = pulse, 0.0
+
+
+def heartbeat() -> None:
+    """Tell a supervisor, if there is one, that this process is slow and not hung."""
+    if hasattr(_worker, "pulse") and time.monotonic() > _worker.last_beat + 0.5:
+        _worker.last_beat = time.monotonic()
+        try:
+            os.utime(_worker.pulse)
+        except FileNotFoundError:  # the supervisor has gone
+            os._exit(1)
 
 
 def _ignore_interrupts() -> None:
@@ -125,9 +139,9 @@ def _dumps(value: Any) -> bytes:
 
 def _perform(packed: bytes, arguments: tuple[Any, ...]) -> bytes:
     try:
-        if getattr(_last, "packed", None) != packed:
-            _last.work, _last.packed = pickle.loads(packed), packed
-        return _dumps((_last.work(*arguments), None))
+        if getattr(_worker, "packed", None) != packed:
+            _worker.work, _worker.packed = pickle.loads(packed), packed
+        return _dumps((_worker.work(*arguments), None))
     except Exception as error:
         if not isinstance(error, InputError):  # a traceback does not survive pickling
             error.add_note(_users_frames(error))

@@ -81,13 +81,15 @@ def datum(value: Any, scale: float) -> Any:
     """A float from a caller: the simple fraction that rounds to it, or else a constant of this scale."""
     if isinstance(value, complex):
         return Complex(datum(value.real, scale), datum(value.imag, scale))
-    if (
-        isinstance(value, float)
-        and abs(value) < 1e4
-        and float(simple := Fraction(value).limit_denominator(10**4)) == value
-    ):
-        return constant(simple)
-    return constant(value, scale)
+    simple = simple_fraction(value, 10**4) if isinstance(value, float) and abs(value) < 1e4 else None
+    return constant(value if simple is None else simple, scale)
+
+
+def simple_fraction(value: float, largest_denominator: int) -> Fraction | None:
+    """The simple fraction whose nearest float this is, if there is one."""
+    exact = Fraction(value)
+    simple = exact.limit_denominator(largest_denominator)
+    return simple if simple == exact or 2 * abs(simple - exact) <= math.ulp(value) else None
 
 
 def to_float(x: Any) -> float | complex:

@@ -9,6 +9,7 @@ import numpy as np
 
 from theorems.arithmetic.rounding import directed_modes, rounding
 from theorems.inputs import Array
+from theorems.shards import heartbeat
 
 from . import bytecode
 from .cases import Case, Nudge, each_leaf
@@ -37,6 +38,7 @@ class Probe:
 
     def at(self, nudge: Nudge = np.zeros_like, off_bounds: bool = False) -> Array:
         """NaN if it cannot be evaluated there."""
+        heartbeat()
         try:
             values = self._flat(self.condition(self.case.nudged(self.domain, nudge, off_bounds)))
         except Exception:

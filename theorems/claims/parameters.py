@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from theorems.arithmetic.numbers import simple_fraction
 from theorems.inputs import Array, InputError
 
 MOST_PARAMETERS = 200_000
@@ -86,6 +87,4 @@ class Layout:
 
 def rational(parameter: float) -> Fraction:
     """The exact meaning of a parameter: the simple fraction that rounds to it, or else its own value."""
-    exact = Fraction(parameter)
-    simple = exact.limit_denominator(10**6)
-    return simple if float(simple) == parameter else exact
+    return simple_fraction(parameter, 10**6) or Fraction(parameter)

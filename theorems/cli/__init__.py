@@ -27,7 +27,7 @@ def _parser() -> argparse.ArgumentParser:
         "--timeout",
         type=float,
         metavar="S",
-        help="give up on a claim that is silent for this long (60, or --seconds + 10)",
+        help="give up on a claim if one case takes this long (30, or --seconds + 10 if less)",
     )
     check.add_argument("--json", metavar="FILE", help="write the results as JSON; - for standard output")
     check.add_argument("--html", type=Path, metavar="FILE", help="write a self-contained report")

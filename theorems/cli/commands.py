@@ -71,9 +71,7 @@ def _check(options: Namespace) -> int:
 
 def _supervisor(options: Namespace) -> Supervisor:
     seconds = None if options.seconds is None else positive(options.seconds, "--seconds")
-    timeout = (
-        (60 if seconds is None else seconds + 10) if options.timeout is None else positive(options.timeout, "--timeout")
-    )
+    timeout = min(30, 10 + (seconds or 30)) if options.timeout is None else positive(options.timeout, "--timeout")
     cases = None if options.cases is None else whole(options.cases, "--cases", 1)
     seed = None if options.seed is None else choose_seed(options.seed)
     return Supervisor(whole(options.workers, "--workers", 1, 512), timeout, cases, seconds, seed)

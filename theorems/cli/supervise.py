@@ -1,9 +1,12 @@
 """Running claims in processes of their own, so that one that hangs or crashes stops no other."""
 
+import tempfile
 import threading
+import time
 from collections.abc import Generator, Sequence
 from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from theorems.claims import Claim
@@ -27,6 +30,8 @@ class Supervisor:
     ) -> None:
         self.workers, self.timeout, self.cases, self.seconds, self.seed = workers, timeout, cases, seconds, seed
         self._pools: dict[int, Any] = {}  # by thread
+        self._scratch = tempfile.TemporaryDirectory(prefix="theorems-")
+        self._folder = Path(self._scratch.name)
 
     def check(self, claims: Sequence[Claim]) -> Generator[Outcome, None, None]:
         try:
@@ -42,23 +47,22 @@ class Supervisor:
             for pool in list(self._pools.values()):
                 pool.shutdown(kill_workers=True)
             self._pools.clear()
+            self._scratch.cleanup()
 
     def _check(self, claim: Claim, width: int) -> Outcome:
         lane = threading.get_ident()
+        pulse = self._folder / str(lane)
+        pulse.touch()
         if lane not in self._pools:
-            self._pools[lane] = process_pool(width)
+            self._pools[lane] = process_pool(width, str(pulse))
+        pool = Runner(self._pools[lane], width, lambda: time.time() < pulse.stat().st_mtime + self.timeout)
         try:
-            return Outcome(
-                check_on(Runner(self._pools[lane], width, self.timeout), claim, self.cases, self.seconds, self.seed)
-            )
+            return Outcome(check_on(pool, claim, self.cases, self.seconds, self.seed))
         except (Stalled, BrokenExecutor, SystemExit) as error:
-            if (pool := self._pools.pop(lane, None)) is not None:
-                pool.shutdown(kill_workers=True)
-            reason = (
-                f"the body hung: {error} (see --timeout)"
-                if isinstance(error, Stalled)
-                else "the body crashed its process"
-            )
+            if (broken := self._pools.pop(lane, None)) is not None:
+                broken.shutdown(kill_workers=True)
+            hung = f"the body hung: no case ended in {self.timeout:g} s (see --timeout)"
+            reason = hung if isinstance(error, Stalled) else "the body crashed its process"
             return Outcome(self._undecided(claim, reason))
         except Exception as error:
             return Outcome(self._undecided(claim, f"error: {users_account(error)}"), is_error=True)

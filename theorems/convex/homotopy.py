@@ -57,8 +57,9 @@ def solve(problem: Problem, *, levels: Array | None = None, bounds: Array | None
     gram = problem.F.T @ problem.F if p <= _LARGEST_GRAM else None
 
     def follow(kind: type[_Path], rows: slice | Array) -> tuple[Solutions, Array]:
-        path = kind(problem.part(rows), gram)
-        return path.read(levels[rows] if levels is not None and levels.ndim == 2 else levels, bounds), path.unsafe
+        return kind(problem.part(rows), gram).read(
+            levels[rows] if levels is not None and levels.ndim == 2 else levels, bounds
+        )
 
     chunks = -(-count // int(np.clip(_CACHE // (p * (min(p, rank) + 8)), 1, 4096)))
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
@@ -115,32 +116,53 @@ class _Path(ABC):
     def cross(self, k: Array, moving: Array) -> None:
         """In each moving row, variable k enters or leaves."""
 
-    def read(self, levels: Array | None, bounds: Array | None) -> Solutions:
-        """Follow the path, keeping only the segments on which a stop lies."""
+    def keep(self, rows: Array) -> None:
+        """Drop all other rows."""
+        self.problem, self.rows = self.problem.part(rows), np.arange(len(rows))
+        for name, state in vars(self).items():
+            if isinstance(state, np.ndarray) and name not in ("gram", "rows"):
+                setattr(self, name, state[rows] if state.ndim > 2 else state.take(rows, axis=0))
+
+    def read(self, levels: Array | None, bounds: Array | None) -> tuple[Solutions, Array]:
+        """Follow the path, keeping only the segments on which a stop lies. Also says which rows are unsafe."""
         stops = np.asarray(bounds if levels is None else -levels)  # these grow along the path
-        ordered, count = np.sort(stops), stops.shape[-1]
-        passed, which, kept = np.zeros(len(self.rows), np.intp), np.zeros((len(self.rows), count), np.intp), 0
-        segments, steps = [], 50 * (min(self.ends.shape[1], 20 * len(self.problem.F)) + self.ends.shape[1] // 20 + 4)
-        for step in range(2 * steps):
+        (count, p), last = self.ends.shape, stops.shape[-1]
+        ordered = np.sort(stops) if last > 1 else np.broadcast_to(stops[..., 0], count)
+        which, unsafe, segments, kept = np.zeros((count, last), np.intp), np.zeros(count, bool), [], 0
+        alive, passed, patience = (
+            self.rows,
+            np.zeros(count, np.intp),
+            50 * (min(p, 20 * len(self.problem.F)) + p // 20 + 4),
+        )
+        for step in range(2 * patience):
             k, knot = self.next_knot()
             reach = -knot
             if levels is None:
                 norms = np.einsum("ij,ij->i", self.signs * self.weights, self.ends - knot[:, None] * self.slopes)
                 reach = np.where(knot > 0, norms, np.inf)
-            if isinstance(self, _Sweeping):
-                self.unsafe |= (step == steps) & (passed < count)
-                reach[self.unsafe] = np.inf
-            now = np.searchsorted(ordered, reach, "right") if count > 1 else (ordered[..., 0] <= reach).astype(np.intp)
+            if step == patience and isinstance(self, _Sweeping):
+                self.unsafe |= passed < last
+            if self.unsafe.any():
+                reach[self.unsafe], unsafe[alive[self.unsafe]] = np.inf, True
+            now = np.searchsorted(ordered, reach, "right") if last > 1 else ordered.take(alive) <= reach
             if len(hit := np.flatnonzero(now > passed)):
                 signs = self.signs.take(hit, axis=0)
                 scale = self.weights.take(hit, axis=0) * (signs * signs)
                 segments.append((self.ends.take(hit, axis=0) * scale, self.slopes.take(hit, axis=0) * scale, signs))
-                which[hit, passed[hit]], passed[hit], kept = kept + np.arange(len(hit)), now[hit], kept + len(hit)
-            if not (moving := passed < count).any():
-                which = np.maximum.accumulate(which, axis=1)[:, np.argsort(np.argsort(stops))] if count > 1 else which
+                which[alive[hit], passed[hit]], passed[hit], kept = (
+                    kept + np.arange(len(hit)),
+                    now[hit],
+                    kept + len(hit),
+                )
+            moving = passed < last
+            if not (left := np.count_nonzero(moving)):
+                which = np.maximum.accumulate(which, axis=1)[:, np.argsort(np.argsort(stops))] if last > 1 else which
                 ends, slopes, signs = map(np.concatenate, zip(*segments, strict=True))
-                return _at_stops(ends, slopes, signs, which, levels, bounds)
-            self.t = np.where(moving, knot, self.t)
+                return _at_stops(ends, slopes, signs, which, levels, bounds), unsafe
+            self.t = knot
+            if left < 0.6 * len(moving) and (len(moving) - left) * p > 500:
+                self.keep(rows := np.flatnonzero(moving))
+                alive, passed, k, moving = alive[rows], passed[rows], k[rows], moving[rows]
             self.cross(k, moving)
         raise np.linalg.LinAlgError("the columns are too nearly dependent for the solution path to be followed")
 
@@ -153,6 +175,10 @@ class _Sweeping(_Path):
         (count, p), room = self.ends.shape, min(2 * min(problem.F.shape), 128) + 2
         self.terms, self.pivots, self.sweeps = np.empty((count, room, p)), np.empty((count, room)), 0
         self.growth = np.ones(count)
+
+    def keep(self, rows: Array) -> None:
+        self.terms, self.pivots = self.terms[:, : self.sweeps + 4], self.pivots[:, : self.sweeps + 4]
+        super().keep(rows)
 
     def _column(self, k: Array, at: Array, diagonal: Array) -> Array:
         F, border, done = self.problem.F, self.problem.border, self.sweeps
@@ -176,7 +202,9 @@ class _Sweeping(_Path):
         pivot = column.take(at)
         self.growth = np.maximum(self.growth, -pivot * moving)  # undoing a small pivot leaves its rounding behind
         if (small := entering & moving & (pivot < 1e-4 * self.growth)).any():
-            self.unsafe |= small & (pivot < _LEAST_PIVOT * self.growth + 1e-10 * np.einsum("ij,ij->i", column, column))
+            self.unsafe |= small & (
+                pivot < _LEAST_PIVOT * (1 + self.growth / 10) + 1e-10 * np.einsum("ij,ij->i", column, column)
+            )
             moving = moving & ~self.unsafe
         inverse, new_sign = np.where(moving, 1 / pivot, 0), entering * np.sign(end)
         end_step, slope_step = end * inverse, (self.slopes.take(at) + new_sign * weight) * inverse

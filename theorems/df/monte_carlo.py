@@ -15,7 +15,7 @@ import numpy as np
 
 from theorems.inputs import Array
 from theorems.noise.variates import Normal, Variate
-from theorems.shards import Runner, generator
+from theorems.shards import Runner, generator, heartbeat
 
 FEWEST_DRAWS = 64
 _FEWEST_BLOCKS = 48  # unless the budget is smaller
@@ -101,6 +101,7 @@ class Sampler:
         return max(1, min(self.dimension, self.most // 800)) if possible else 1
 
     def _evaluate(self, variates: Array) -> Array:
+        heartbeat()
         if not self.variate.symmetric:
             return self.statistics(variates)
         both = self.statistics(np.concatenate([variates, -variates]))

@@ -28,6 +28,9 @@ def beyond_reach(values: Callable[[Array], Array], y: Transformed, error: Array)
             shares.append(np.fmax.reduce(sizes, axis=1, initial=0) * y.variate.density(np.array(radius)) * radius)
     if len(shares) < 2:
         return np.zeros(len(error))
-    growing = np.any((np.diff(shares, axis=0) > 0) & (np.array(shares[1:]) > error), axis=0) | np.isinf(shares[-1])
+    rises = np.diff(shares, axis=0) > 0
+    growing = (
+        np.any(rises & (shares[1:] > error), axis=0) | (rises.all(axis=0) & (shares[0] > 0)) | np.isinf(shares[-1])
+    )
     unreached = [share for share, radius in zip(shares, (9, 18, 36), strict=False) if radius >= y.variate.reach]
     return np.where(growing, np.inf, sum(unreached))

@@ -38,7 +38,7 @@ def drive(claim: Claim, quota: int, rng: np.random.Generator, alpha: float, dead
         obstacle = evaluator.obstacle
         count = max(1, quota // examples // (30 if obstacle else 1)) if mixed else 1
         tally = Explorer(np.random.default_rng(salt), alpha / _MOST_EXAMPLES).explore(
-            [evaluator], count, climbing=mixed
+            [evaluator], count, breadth=int(mixed)
         )
         if total.found is None:
             total.absorb(tally)

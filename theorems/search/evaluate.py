@@ -19,6 +19,7 @@ from theorems.claims.sampling import KINDS, sample
 from theorems.claims.space import Sizes
 from theorems.claims.statement import ASSUME, NONEMPTY, Rejected, is_undefined
 from theorems.inputs import Array
+from theorems.shards import heartbeat
 
 VALID, UNDEFINED, SKIPPED = -1, -2, -3  # any other status is the index of the premise that failed
 _PENALTY = 10
@@ -124,6 +125,7 @@ class Evaluator:
 
     def _batch(self, parameters: Array, soft: bool) -> Scores:
         count = parameters.shape[1]
+        heartbeat()
         if count < _SMALLEST_BATCH:
             return self._loop(parameters, soft)
         try:
@@ -148,6 +150,7 @@ class Evaluator:
     def _loop(self, parameters: Array, soft: bool) -> Scores:
         scores = Scores.blank(parameters.shape[1], SKIPPED)
         for i, column in enumerate(parameters.T):
+            heartbeat()
             try:
                 scores[i : i + 1] = self._score(column, 1, False, barrier=soft)
             except Exception as error:

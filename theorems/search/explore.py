@@ -26,8 +26,10 @@ class _Stop(Exception):
     """A counterexample is confirmed, or time is up."""
 
 
-def climbs_at_once(dimension: int, looping: bool) -> int:
-    return 2 if looping else int(np.clip(640 // (dimension + 1), 4, 16))
+def climbs_at_once(dimension: int, looping: bool, breadth: int = 1) -> int:
+    """Few climbs reach a counterexample soonest. Many make larger batches, and so more cases a second."""
+    breadth = breadth if dimension <= 64 else 1
+    return 2 if looping else int(np.clip(640 * breadth // (dimension + 8), 4, 16 * breadth))
 
 
 class Explorer:
@@ -35,16 +37,16 @@ class Explorer:
         """`alpha` is this shard's share of the chance that noise refutes a claim about expectations."""
         self.rng, self.alpha, self.deadline = rng, alpha, deadline
         self.tally, self.draws_seed = Tally(), int(rng.integers(2**62))
-        self.hearings = self.shaky_hearings = 0
+        self.hearings = self.shaky_hearings = self.breadth = 0
 
-    def explore(self, evaluators: Sequence[Evaluator], quota: int, climbing: bool) -> Tally:
-        """Try `quota` cases in all. The climbs go to the size that looks most promising."""
-        goal = self.tally.tried + quota
+    def explore(self, evaluators: Sequence[Evaluator], quota: int, breadth: int) -> Tally:
+        """Try `quota` cases in all. Unless `breadth` is 0, climbs go to the size that looks most promising."""
+        goal, climbing, self.breadth = self.tally.tried + quota, breadth > 0, breadth
         for evaluator in evaluators:
             evaluator.deadline, evaluator.draws_seed = self.deadline, self.draws_seed
         with suppress(_Stop):
             pools = []
-            sampled = max(quota // 8, min(quota, 24 * len(evaluators))) if climbing else quota
+            sampled = max(quota // 6, min(quota, 24 * len(evaluators))) if climbing else quota
             for i, evaluator in enumerate(evaluators):
                 if count := (sampled + i) // len(evaluators):
                     pools.append((evaluator, *self._sample(evaluator, count, None, climbing)))
@@ -62,7 +64,10 @@ class Explorer:
         if more := min(len(objectives), goal - self.tally.tried):
             extra, extra_objectives, _ = self._sample(evaluator, more, weights, True)
             parameters, objectives = np.hstack([parameters, extra]), np.append(objectives, extra_objectives)
-        chart, climbs = climb.Chart(evaluator.layout), climbs_at_once(evaluator.layout.size, bool(evaluator.obstacle))
+        chart, climbs = (
+            climb.Chart(evaluator.layout),
+            climbs_at_once(evaluator.layout.size, bool(evaluator.obstacle), self.breadth),
+        )
         starts = choose_starts(parameters, np.where(objectives > _NEAR_TIE, objectives, np.inf), self.rng)
         cost = climb.cost(len(chart.movable), climbs)
         if len(chart.movable) and starts.shape[1] and _has_slope(objectives):

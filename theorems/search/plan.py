@@ -23,7 +23,9 @@ from .tally import Tally
 
 _GROUPS = 8
 _FRAMES_IN_A_SHARD = 16
-_ITERATIONS = (0, 16, 32, 64, 128)  # of the climbs in each pass over the sizes; the last goes on
+# For each pass over the sizes: the climbs' iterations, and their breadth. The last pass is repeated.
+_PASSES = ((0, 1), (16, 1), (32, 2), (64, 4), (96, 8))
+_MOST_WORK = 2**25  # cases times parameters in one shard, so that no shard takes long
 _EXAMPLES_IN_A_SHARD = 250
 
 
@@ -38,7 +40,8 @@ class Plan:
     obstacle: str
     first_pass: int
     """Cases in each shard of the first pass, which only samples."""
-    iteration_costs: tuple[int, ...]
+    dimensions: tuple[int, ...]
+    """The most parameters that a case has, in each group."""
     _evaluators: dict[Any, Evaluator] = field(default_factory=dict, compare=False)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -49,12 +52,20 @@ class Plan:
         """Whether Hypothesis draws some of the variables."""
         return bool(self.claim.domain.strategies)
 
+    def _pass(self, turn: int) -> tuple[int, int]:
+        iterations, breadth = _PASSES[min(turn, len(_PASSES) - 1)]
+        return max(iterations // 2, 16 * bool(turn)) if self.obstacle else iterations, breadth
+
     def quotas(self) -> Iterator[int]:
         left = math.inf if self.cases is None else self.cases
         for index in itertools.count():
-            turn, group = divmod(index, len(self.iteration_costs))
-            iterations = _ITERATIONS[min(turn, len(_ITERATIONS) - 1)] // (2 if self.obstacle and turn > 1 else 1)
-            quota = int(min(left, self.first_pass + iterations * self.iteration_costs[group] * 4 // 3))
+            turn, group = divmod(index, len(self.dimensions))
+            iterations, breadth = self._pass(turn)
+            d = self.dimensions[group]
+            if turn > 2 and not self.obstacle:  # BFGS needs about as many iterations as there are coordinates
+                iterations = max(iterations, 2 * min(d, climb.MOST_COORDINATES))
+            climbing = iterations * climb.cost(d, climbs_at_once(d, bool(self.obstacle), breadth)) * 3 // 2
+            quota = int(min(left, self.first_pass + (d and min(climbing, max(_MOST_WORK // d, 12_000)))))
             if quota <= 0:
                 return
             left -= quota
@@ -76,10 +87,10 @@ class Plan:
                 from .driven import drive
 
                 return drive(self.claim, quota, rng, alpha, deadline)
-            turn, group = divmod(index, len(self.iteration_costs))
+            turn, group = divmod(index, len(self.dimensions))
             frames = _groups(self.claim)[group]
             most = min(_FRAMES_IN_A_SHARD, quota) * (4 if self.obstacle else 1)
-            if not any(self.iteration_costs):
+            if not any(self.dimensions):
                 return _each_once([self.evaluator(frame) for frame in frames[:quota]], rng, alpha)
             chosen = (
                 range(len(frames)) if len(frames) <= most else np.sort(rng.choice(len(frames), most, replace=False))
@@ -87,7 +98,9 @@ class Plan:
             frames = [frames[i] for i in chosen]
             if turn and self.obstacle:  # climbs are dear, so they may go to a size that promises more
                 frames += [self.claim.domain.frames[i] for i in rng.integers(len(self.claim.domain.frames), size=2)]
-            return Explorer(rng, alpha, deadline).explore([self.evaluator(frame) for frame in frames], quota, turn > 0)
+            return Explorer(rng, alpha, deadline).explore(
+                [self.evaluator(frame) for frame in frames], quota, bool(turn) * self._pass(turn)[1]
+            )
 
 
 def _groups(claim: Claim) -> list[list[dict[str, int]]]:
@@ -133,7 +146,6 @@ def make_plan(claim: Claim, seed: int, cases: int | None, timed: bool) -> Plan:
         first_pass = int(np.clip(2**16 // max(dimensions), 16, 1024))
     cases = cases or (None if timed else usual)
     first_pass = min(first_pass, max(1, (cases or 2**62) // (2 * len(groups))))
-    costs = tuple(climb.cost(d, climbs_at_once(d, bool(probe.obstacle))) for d in dimensions)
-    plan = Plan(claim, seed, cases, probe.obstacle if probe.layout.size else "", first_pass, costs)
+    plan = Plan(claim, seed, cases, probe.obstacle if probe.layout.size else "", first_pass, tuple(dimensions))
     plan._evaluators[tuple(probe.sizes.values())] = probe
     return plan

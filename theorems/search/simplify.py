@@ -67,7 +67,7 @@ def _smallest(plan: Plan, finding: Finding, rng: np.random.Generator, deadline: 
             evaluator = plan.evaluator(frame)
             size, looping = evaluator.layout.size, bool(evaluator.obstacle)
             quota = (400) if looping else 20 * climb.cost(size, climbs_at_once(size, looping))
-            if found := Explorer(rng, FALSE_ALARMS, deadline).explore([evaluator], quota if size else 1, True).found:
+            if found := Explorer(rng, FALSE_ALARMS, deadline).explore([evaluator], quota if size else 1, 1).found:
                 finding = found
                 break
         else:

@@ -30,7 +30,7 @@ PENALTIES: dict[str, Callable[[Draw, int], Array]] = {
     "differences": _differences,
     "spline": lambda draw, p: roughness(draw(p - 1, low=0.125, high=4)),
     "laplacian": _laplacian,
-    "psd": lambda draw, p: gram(draw(p, p)),
+    "psd": lambda draw, p: gram(draw(p, p) * (np.arange(p) >= draw(low=0, high=p, whole=True))),
 }
 
 

@@ -13,6 +13,12 @@ from .basic import SLACK, define
 from .matrices import frame, gram, near, shrinkage, square, with_spectrum
 
 
+def _spectrum(draw: Draw, n: int) -> tuple[Array, Array]:
+    """Eigenvalues in [0, 1], and whether they were rounded to those of a projection."""
+    values, rounded = draw(n, low=0, high=1), draw(low=0, high=7, whole=True) == 3
+    return np.where(rounded, np.rint(values), values), rounded
+
+
 def smoother(n: Size) -> Space:
     """Symmetric matrices with a spectrum in [0, 1]. Projections and repeated eigenvalues are among them."""
 
@@ -21,7 +27,7 @@ def smoother(n: Size) -> Space:
             np.all(abs(np.linalg.eigvalsh(S) - 0.5) <= 0.5 + SLACK)
         )
 
-    return square("smoother", n, lambda draw, n: with_spectrum(frame(draw, n, n), 1 - draw(n, low=0, high=1)), contains)
+    return square("smoother", n, lambda draw, n: with_spectrum(frame(draw, n, n), 1 - _spectrum(draw, n)[0]), contains)
 
 
 def nested_smoothers(n: Size) -> Space:
@@ -33,9 +39,10 @@ def nested_smoothers(n: Size) -> Space:
     """
 
     def build(draw: Draw, n: int) -> tuple[Array, Array]:
-        Q, a = frame(draw, n, n), draw(n, low=0, high=1)  # A is diag(a) in the basis Q
-        AM = a[:, None] * gram(draw(n, n))
-        share = draw(low=0, high=1)
+        Q, (a, projecting) = frame(draw, n, n), _spectrum(draw, n)  # A is diag(a) in the basis Q
+        G, share = draw(n, n), draw(low=0, high=1)
+        AM = a[:, None] * gram(np.where(projecting, np.eye(n) * (G > 0), G))
+        share = np.where(projecting, 1, share)
         B = AM * (a * (share / shrinkage(AM))) + np.eye(n) * (a * (1 - share))
         return with_spectrum(Q, 1 - a), hermitian_part(Q @ (np.eye(n) - B) @ Q.T)
 
