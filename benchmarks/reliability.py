@@ -1,7 +1,7 @@
 """Whether claims get their expected verdicts on many seeds, with the default budget, and how long they take.
 
-Usage: reliability.py GROUP SEEDS [FIRST], where GROUP is catalog, false_claims, true_claims, held_out or
-rediscover_the_paper.
+Usage: reliability.py GROUP SEEDS [FIRST], where GROUP is catalog, catalog_true, false_claims, true_claims,
+held_out or rediscover_the_paper.
 """
 
 import importlib
@@ -14,7 +14,10 @@ from theorems import catalog, check
 
 if __name__ == "__main__":
     group, count, first = sys.argv[1], int(sys.argv[2]), int(sys.argv[3]) if sys.argv[3:] else 0
-    claims = list(catalog.CLAIMS.values()) if group == "catalog" else claims_of(importlib.import_module(group))
+    if group.startswith("catalog"):
+        claims = [claim for claim in catalog.CLAIMS.values() if group == "catalog" or claim.expect == "survived"]
+    else:
+        claims = claims_of(importlib.import_module(group))
     outcomes, slowest_claim, slowest_seed = Counter(), 0, 0
     for seed in range(first, first + count):
         runs = [timed(lambda claim=claim, seed=seed: check(claim, seed=seed)) for claim in claims]

@@ -96,7 +96,8 @@ class ElasticNetImage(Image):
                 low[rows] > 0, np.sqrt(low[rows] * high[rows]), np.maximum(high[rows] / 100, floor[rows])
             )
             trusted = (low[rows] < newton) & (newton < high[rows]) & (newton > nu / 100)
-            multiplier[rows] = np.where(trusted, newton, halfway)
+            far_inside = (low[rows] == 0) & (step < -10 * nu) & (data.rank < data.p)
+            multiplier[rows] = np.where(trusted, newton, np.where(far_inside, floor[rows], halfway))
             settled = np.abs(excess) <= 1e-14 * self.bound
             rows = rows[~close & ~settled & (high[rows] > np.maximum(low[rows] * (1 + 1e-14), floor[rows]))]
             if not len(rows):

@@ -7,7 +7,7 @@ import numpy as np
 from theorems.claims.parameters import Layout
 from theorems.inputs import Array
 
-from .evaluate import Scores
+from .scoring import Scores
 
 MOST_COORDINATES = 240
 """A larger case is climbed in a random subset of its parameters."""

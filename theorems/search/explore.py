@@ -13,7 +13,8 @@ from theorems.claims.sampling import KINDS, sample, spread_evenly
 from theorems.inputs import Array
 
 from . import climb
-from .evaluate import VALID, Evaluator, Scores, describe
+from .evaluate import Evaluator, describe
+from .scoring import VALID, Scores
 from .tally import Finding, Tally
 
 MOST_HEARINGS = 16

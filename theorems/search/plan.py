@@ -11,7 +11,6 @@ import numpy as np
 
 from theorems.claims import Claim
 from theorems.claims.judge import FALSE_ALARMS
-from theorems.claims.sampling import sample, spread_evenly
 from theorems.claims.space import Sizes
 from theorems.claims.statement import quietly
 from theorems.shards import generator
@@ -136,9 +135,6 @@ def make_plan(claim: Claim, seed: int, cases: int | None, timed: bool) -> Plan:
         return Plan(claim, seed, min(cases or 2**62, each * len(groups)), "", each, (0,) * len(groups))
     with quietly():
         probe = Evaluator(claim, groups[min(1, len(groups) - 1)][-1])
-        if probe.obstacle:  # the first case may not have met the premises
-            rng = generator(0)
-            probe(sample(probe.layout, rng, spread_evenly(6, rng)))
     if probe.obstacle:
         usual, first_pass = 10_000, 64
     else:

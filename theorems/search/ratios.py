@@ -20,9 +20,10 @@ from theorems.inputs import Array, InputError, positive, whole
 from theorems.shards import choose_seed, generator
 
 from . import climb
-from .evaluate import Evaluator, Scores
+from .evaluate import Evaluator
 from .explore import choose_starts, climbs_at_once, is_steady
 from .result import values_of
+from .scoring import Scores
 
 
 @dataclass(frozen=True, repr=False)

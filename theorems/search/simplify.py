@@ -14,9 +14,10 @@ from theorems.inputs import Array
 from theorems.shards import generator
 
 from . import climb
-from .evaluate import Evaluator, Scores
+from .evaluate import Evaluator
 from .explore import Explorer, climbs_at_once, hear
 from .plan import Plan
+from .scoring import Scores
 from .tally import Finding
 
 _PLAIN = 0.01  # a relative violation that is plain to see
@@ -66,7 +67,7 @@ def _smallest(plan: Plan, finding: Finding, rng: np.random.Generator, deadline: 
         for frame in chosen:
             evaluator = plan.evaluator(frame)
             size, looping = evaluator.layout.size, bool(evaluator.obstacle)
-            quota = (400) if looping else 20 * climb.cost(size, climbs_at_once(size, looping))
+            quota = 300 if looping else 20 * climb.cost(size, climbs_at_once(size, looping))
             if found := Explorer(rng, FALSE_ALARMS, deadline).explore([evaluator], quota if size else 1, 1).found:
                 finding = found
                 break
@@ -88,9 +89,9 @@ def complexity(x: Array) -> Array:
 class _Rounder:
     def __init__(self, evaluator: Evaluator, start: Array, rng: np.random.Generator) -> None:
         self.evaluator, self.layout, self.rng = evaluator, evaluator.layout, rng
-        self.budget = 400 if evaluator.estimated else 3_000 if evaluator.obstacle else 2**23 // self.layout.size
-        self.steps, self.deepest = [start], start
+        self.steps, self.deepest, self.budget = [start], start, 0
         self.margin = self._margins(start)[0]
+        self.budget = 400 if evaluator.estimated else 1_000 if evaluator.obstacle else 2**23 // self.layout.size
 
     def _margins(self, candidates: Array) -> Array:
         self.budget -= candidates.shape[1]

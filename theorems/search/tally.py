@@ -13,7 +13,8 @@ from theorems.claims.ruling import Ruling
 from theorems.claims.sizes import public
 from theorems.inputs import Array
 
-from .evaluate import SKIPPED, UNDEFINED, VALID, Evaluator, Scores, premise_names
+from .evaluate import Evaluator
+from .scoring import SKIPPED, UNDEFINED, VALID, Scores, premise_names
 
 FLOOR = 30
 """So many distinct cases must meet the premises, or a tenth of the distinct cases tried if that is fewer."""

@@ -1,0 +1,127 @@
+"""From the relations of a case, or of a batch of cases, to the numbers that guide a search."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from theorems.arithmetic import Diverged
+from theorems.claims import Claim, Relation
+from theorems.claims.cases import Case
+from theorems.claims.estimate import ROUGH_DRAWS, Effort, Interval
+from theorems.claims.relations import TIE, columns
+from theorems.claims.ruling import Ruling
+from theorems.claims.space import Sizes
+from theorems.claims.statement import ASSUME, NONEMPTY, Rejected
+from theorems.inputs import Array
+
+VALID, UNDEFINED, SKIPPED = -1, -2, -3  # any other status is the index of the premise that failed
+_PENALTY = 10
+
+
+@dataclass
+class Scores:
+    status: Array
+    margin: Array
+    """The least relative gap, where the case is valid."""
+    objective: Array
+    """What a climb minimises: the least gap that is not a tie, plus a penalty for broken premises."""
+
+    @classmethod
+    def blank(cls, count: int, status: int) -> "Scores":
+        return cls(np.full(count, status), np.full(count, np.nan), np.full(count, np.inf))
+
+    def __setitem__(self, where: Any, part: "Scores") -> None:
+        self.status[where], self.margin[where], self.objective[where] = part.status, part.margin, part.objective
+
+
+def premise_names(claim: Claim) -> list[str]:
+    return [*claim.premises, ASSUME, NONEMPTY]
+
+
+class PremiseSplit(Diverged):
+    """The body must not see the cases that break a premise."""
+
+
+class Scorer:
+    def __init__(
+        self, claim: Claim, sizes: Sizes, given: Mapping[str, Any], margins: Callable[[Relation], Array]
+    ) -> None:
+        self.claim, self.sizes, self.given, self.margins = claim, sizes, given, margins
+        self.draws_seed = 0
+        self.estimated = False
+        """Whether the claim has been seen to be about expectations."""
+        self.straight = False
+        """Whether the body has no branches, so that it is safe to run on cases that break a premise."""
+
+    def scores_of(self, ruling: Ruling) -> Scores:
+        """Of a case that went straight to the judge."""
+        if ruling.status in ("outside", "undefined"):
+            return Scores.blank(
+                1, UNDEFINED if ruling.status == "undefined" else premise_names(self.claim).index(ruling.reason)
+            )
+        margin = np.array([min(self._margins(relation)[0].min() for relation in ruling.relations)])
+        return Scores(np.array([VALID]), margin, margin)
+
+    def score(self, parameters: Any, count: int, soft: bool, barrier: bool = False) -> Scores:
+        """`soft` runs the body outside the premises; `barrier` only measures how far outside a case is."""
+        claim, scores, shortfall = self.claim, Scores.blank(count, VALID), np.zeros(count)
+        values = Case(self.sizes, parameters, self.given).plain(claim.domain)
+        try:
+            for index, premise in enumerate(claim.premises.values()):
+                for relation in premise(values):
+                    relation = self._screen(relation)[0] if relation.is_estimated else relation
+                    if (met := relation.holds()).all():
+                        continue
+                    scores.status[(scores.status == VALID) & ~met] = index
+                    if soft or barrier:
+                        shortfall += np.where(met, 0, np.maximum(-relation.margins().min(axis=0), 0) + 1e-5)
+                valid = scores.status == VALID
+                if not soft and not valid.any():
+                    scores.objective[:] = np.nan_to_num(1e3 + shortfall, nan=np.inf) if barrier else np.inf
+                    return scores
+                if not soft and not valid.all() and (not self.straight or valid.mean() < 0.25):
+                    raise PremiseSplit(valid)
+            conclude = claim.conclusion if count > 1 else claim.conclusion.on_floats
+            parts = [self._margins(relation) for relation in conclude(values)]
+        except Rejected as rejection:
+            scores.status[scores.status == VALID] = premise_names(claim).index(rejection.args[0])
+            return scores
+
+        margins, slopes = (
+            parts[0]
+            if len(parts) == 1
+            else (np.vstack([np.broadcast_to(p, (len(p), count)) for p in side]) for side in zip(*parts, strict=True))
+        )
+        margin, objective = np.broadcast_to(margins.min(axis=0), count), slopes[0]
+        if len(slopes) > 1:  # an entry that is always a tie must not hide the slope of the others
+            objective = np.where(np.abs(slopes) <= TIE, np.inf, slopes).min(axis=0)
+            objective = np.where(objective == np.inf, margin, objective)
+        scores.status[(scores.status == VALID) & np.isnan(margin)] = UNDEFINED
+        valid = scores.status == VALID
+        objective = objective + _PENALTY * shortfall
+        scores.margin, scores.objective = (
+            np.where(valid, margin, np.nan),
+            np.where((valid | soft) & (objective == objective), objective, np.inf),
+        )
+        return scores
+
+    def _screen(self, relation: Relation) -> tuple[Relation, Interval]:
+        """Expectations are screened on the same few draws for every case, so that a climb sees no noise."""
+        self.estimated = True
+        return relation.measured(Effort(ROUGH_DRAWS, 0.5, np.random.default_rng(self.draws_seed)))
+
+    def _margins(self, relation: Relation) -> tuple[Array, Array]:
+        """A relation's margins, and what to climb on in their place."""
+        if not relation.is_estimated:
+            return (margins := self.margins(relation)), margins
+        sides, gap = self._screen(relation)
+        margins = self.margins(sides)
+        if self.margins is not Relation.margins or not np.any(gap.error):
+            return margins, margins
+        # The share of the differences between draws that does not cancel. Unlike the margin it is 1 where the
+        # sides agree on every draw, so it leads away from ties, and towards what the judge can confirm.
+        signed = -np.abs(gap.value) if relation.symbol == "=" else gap.value
+        clarity = columns((signed + gap.error) / (np.maximum(gap.spread, np.abs(signed)) + gap.error + 1e-300))
+        return np.where(clarity < 0, margins, np.maximum(margins, 0)), clarity
