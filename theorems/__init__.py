@@ -6,17 +6,20 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from . import catalog, convex, fits, noise, spaces
     from .arithmetic import funm
-    from .claims import Claim, Estimate, claim, eq, ge, gt, le, loewner_le, lt
-    from .df import degrees_of_freedom, df_profile, expectation, optimism
+    from .claims import Answer, Claim, Estimate, Relation, claim, eq, ge, gt, le, loewner_le, lt
+    from .df import Profile, degrees_of_freedom, df_profile, expectation, optimism
     from .inputs import InputError, PremiseError
     from .search import Result, check, check_premises, recheck, tightest
     from .unbiasedness import check_df
 
 __all__ = [
+    "Answer",
     "Claim",
     "Estimate",
     "InputError",
     "PremiseError",
+    "Profile",
+    "Relation",
     "Result",
     "catalog",
     "check",
@@ -46,8 +49,8 @@ __all__ = [
 _MODULES = ("catalog", "convex", "fits", "noise", "spaces")
 _HOMES = {
     "arithmetic": ("funm",),
-    "claims": ("Claim", "Estimate", "claim", "eq", "ge", "gt", "le", "loewner_le", "lt"),
-    "df": ("degrees_of_freedom", "df_profile", "expectation", "optimism"),
+    "claims": ("Answer", "Claim", "Estimate", "Relation", "claim", "eq", "ge", "gt", "le", "loewner_le", "lt"),
+    "df": ("Profile", "degrees_of_freedom", "df_profile", "expectation", "optimism"),
     "inputs": ("InputError", "PremiseError"),
     "search": ("Result", "check", "check_premises", "recheck", "tightest"),
     "unbiasedness": ("check_df",),

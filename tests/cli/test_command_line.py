@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+import strategies
 from theorems.cli import main
 
 TRUE = """
@@ -34,6 +35,7 @@ def endless(x, n):
 @pytest.fixture
 def run(capfd, monkeypatch):
     monkeypatch.setattr(sys, "path", sys.path.copy())
+    monkeypatch.setitem(sys.modules, "strategies", strategies)  # restored afterwards
 
     def run(*arguments):
         status = main(arguments)
@@ -76,6 +78,22 @@ def test_a_folder_runs_only_its_files_of_claims_on_any_number_of_workers(write, 
     status, out, _ = run("check", "folder", "--seed", "1")
     assert status == 0 and "4 survived" in out
     assert run("check", "folder", "--seed", "1", "--workers", "2")[1] == out
+
+
+def test_each_file_imports_its_own_neighbours(write, run):
+    source = (
+        "from strategies import K\n@claim(x=spaces.positive(), cases=500)\ndef signed(x):\n    return le(0, K() * x)"
+    )
+    for folder, sign in ("a", 1), ("b", -1):
+        write(source, f"{folder}/claims.py")
+        write(f"def K(): return {sign}", f"{folder}/strategies.py")
+    results = json.loads(run("check", ".", "--json", "-")[1])["results"]
+    assert [result["verdict"] for result in results] == ["survived", "refuted"]
+
+
+def test_a_replayed_witness_names_its_own_file(write, run, witnesses):
+    run("check", write(FALSE))
+    assert f"theorems recheck {next(witnesses.iterdir())}" in run("check", "mine.py")[1]
 
 
 def test_recheck_verifies_a_saved_witness(write, run, witnesses):

@@ -2,7 +2,8 @@
 
 from .declaration import Claim, claim
 from .estimate import Estimate
+from .predicate import Answer
 from .relations import Relation, eq, ge, gt, le, loewner_le, lt
 from .space import Space
 
-__all__ = ["Claim", "Estimate", "Relation", "Space", "claim", "eq", "ge", "gt", "le", "loewner_le", "lt"]
+__all__ = ["Answer", "Claim", "Estimate", "Relation", "Space", "claim", "eq", "ge", "gt", "le", "loewner_le", "lt"]

@@ -22,6 +22,8 @@ class Claim(Statement):
     expect: str
     cases: int | None
     source: str
+    location: tuple[str, int]
+    """The file and line of the body."""
     dropped: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
@@ -48,12 +50,6 @@ class Claim(Statement):
     @property
     def module(self) -> str:
         return str(getattr(self.body, "__module__", ""))
-
-    @property
-    def location(self) -> tuple[str, int]:
-        """The file and line of the body."""
-        code = getattr(inspect.unwrap(self.body), "__code__", None)
-        return (code.co_filename, code.co_firstlineno) if code else ("", 0)
 
     @property
     def is_importable(self) -> bool:
@@ -141,6 +137,8 @@ def claim(
             map(callable, domain.ranges.values())
         ):
             raise InputError(f"{name} has a range for the size {unused[0]!r}, but nothing has that size")
-        return Claim(domain, conditions, conclusion, name, dict(wider or {}), expect, budget, source)
+        code = getattr(inspect.unwrap(body), "__code__", None)
+        location = (code.co_filename, code.co_firstlineno) if code else ("", 0)
+        return Claim(domain, conditions, conclusion, name, dict(wider or {}), expect, budget, source, location)
 
     return decorate

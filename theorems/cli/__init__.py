@@ -3,6 +3,7 @@
 import argparse
 import sys
 from collections.abc import Sequence
+from importlib.metadata import version
 from pathlib import Path
 
 
@@ -12,6 +13,7 @@ def _parser() -> argparse.ArgumentParser:
         description="Search for counterexamples to claims.",
         epilog="Exit status: 0 if every verdict is the expected one, 1 if not, 2 for bad usage or input.",
     )
+    parser.add_argument("--version", action="version", version=version("theorems"))
     commands = parser.add_subparsers(dest="command", required=True)
 
     check = commands.add_parser("check", help="check claims; with no target, the whole catalogue")

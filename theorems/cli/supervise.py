@@ -65,7 +65,9 @@ class Supervisor:
             reason = hung if isinstance(error, Stalled) else "the body crashed its process"
             return Outcome(self._undecided(claim, reason))
         except Exception as error:
-            return Outcome(self._undecided(claim, f"error: {users_account(error)}"), is_error=True)
+            account = users_account(error).replace("<dynamic-code>", claim.location[0])  # cloudpickle drops the name
+            return Outcome(self._undecided(claim, f"error: {account}"), is_error=True)
 
     def _undecided(self, claim: Claim, reason: str) -> Result:
-        return Result(claim, Verdict.UNDECIDED, choose_seed(self.seed), reason=reason)
+        budget = {name: value for name, value in (("cases", self.cases), ("seconds", self.seconds)) if value}
+        return Result(claim, Verdict.UNDECIDED, choose_seed(self.seed), reason=reason, budget=budget)

@@ -14,6 +14,7 @@ from theorems.inputs import InputError
 from theorems.shards import users_account
 
 _NOT_SEARCHED = {"__pycache__", "site-packages", "node_modules", "build", "dist"}
+_roots: list[Path] = []  # the folders that files were loaded from
 
 
 def find(targets: Sequence[str]) -> list[Claim]:
@@ -79,6 +80,7 @@ def _load(path: Path) -> dict[str, Claim]:
     if path.suffix != ".py":
         raise InputError(f"{path.name} is not a Python file")
     root = next(folder for folder in path.parents if not (folder / "__init__.py").exists())
+    _import_from(root)
     name = ".".join(path.relative_to(root).with_suffix("").parts)
     while name in sys.modules and getattr(sys.modules[name], "__file__", None) != str(path):
         name += "_"
@@ -86,7 +88,6 @@ def _load(path: Path) -> dict[str, Claim]:
         spec = importlib.util.spec_from_file_location(name, path)
         assert spec is not None and spec.loader is not None
         sys.modules[name] = importlib.util.module_from_spec(spec)
-        sys.path += [folder for folder in (str(root), os.getcwd()) if folder not in sys.path]
         try:
             with redirect_stdout(sys.stderr):
                 spec.loader.exec_module(sys.modules[name])
@@ -95,3 +96,19 @@ def _load(path: Path) -> dict[str, Claim]:
     claims = {key: value for key, value in vars(sys.modules[name]).items() if isinstance(value, Claim)}
     # One that a function of the file made goes by the name that the file gives it.
     return {key: c if c.is_importable or c.dropped else replace(c, name=key) for key, c in claims.items()}
+
+
+def _import_from(root: Path) -> None:
+    """Put a file's own folder first, as Python does, and forget the modules of the folder before.
+
+    Two folders may each have a `helper.py`. What has been forgotten travels to the workers by value.
+    """
+    if _roots[-1:] == [root]:
+        return
+    for name, module in list(sys.modules.items()):
+        top, file = name.partition(".")[0], Path(getattr(module, "__file__", None) or "")
+        local = any(file.is_relative_to(old / top) or file == old / f"{top}.py" for old in _roots[-1:])
+        if (local and top != "theorems" and file.suffix == ".py") or top == "strategies":
+            del sys.modules[name]
+    sys.path[:] = [str(root), *(folder for folder in sys.path if Path(folder) not in _roots), os.getcwd()]
+    _roots.append(root)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -19,6 +19,9 @@ from .estimates import common_variance, distribution
 from .integrand import OfFit
 from .measure import Precision
 from .quantity import Expectations
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 FALSE_REVERSALS = 1e-6
 """The chance that any of a profile's reversals is false."""
@@ -72,7 +75,7 @@ class Profile:
         runs = [list(run) for useless, run in itertools.groupby(order, key=lambda i: self.is_useless[i]) if useless]
         return [(self.values[run[0]], self.values[run[-1]]) for run in runs]
 
-    def plot(self) -> Any:
+    def plot(self) -> "Figure":
         """A matplotlib figure of df with its band, the two errors, and the ranges that are of no use."""
         from theorems.report.plots import profile_figure
 

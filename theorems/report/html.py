@@ -97,6 +97,7 @@ def _latex(shown: Shown) -> str:
 
 
 def _summary(results: Sequence[Result]) -> str:
+    results = [result for result in results if not result.claim.dropped] or results
     counts = Counter(result.verdict for result in results)
     proofs = sum(result.evidence == "proof" for result in results)
     verdicts = [

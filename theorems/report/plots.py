@@ -24,7 +24,7 @@ def band(axes: Any, x: Array, estimate: Estimate, color: str = BLUE, **style: An
 
 
 def profile_figure(profile: "Profile") -> Figure:
-    from matplotlib import pyplot  # so that `pyplot.show()` and notebooks display it
+    from matplotlib import pyplot  # so that `pyplot.show()` displays it
 
     figure, (top, bottom) = pyplot.subplots(2, 1, sharex=True, figsize=(7, 5.5), layout="constrained")
     numeric = all(isinstance(value, int | float) for value in profile.values)
@@ -52,6 +52,8 @@ def profile_figure(profile: "Profile") -> Figure:
         axes.legend(frameon=False)
     top.set_ylabel("degrees of freedom")
     bottom.set(xlabel="value", ylabel="mean squared error")
+    if "inline" in pyplot.get_backend():  # a notebook shows what is returned, and would show it twice
+        pyplot.close(figure)
     return figure
 
 
