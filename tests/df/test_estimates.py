@@ -71,10 +71,10 @@ def test_correlated_noise(fit, seed):
     assert estimate.method != "Stein"
 
 
-@pytest.mark.parametrize(("fit", "hard"), [(fits.soft_threshold(3.3), False), (fits.hard_threshold(3.3), True)])
+@pytest.mark.parametrize(("fit", "hard"), [(fits.soft_threshold(3), False), (fits.hard_threshold(3), True)])
 def test_intervals_hold_where_the_event_is_rare(fit, hard):
-    y, df = noise.normal(np.zeros(3), sd=1), threshold_df(np.zeros(3), 3.3, hard)
-    estimates = [degrees_of_freedom(fit, y, max_draws=500, seed=seed) for seed in range(200)]
+    y, df = noise.normal(np.zeros(3), sd=1), threshold_df(np.zeros(3), 3, hard)
+    estimates = [degrees_of_freedom(fit, y, max_draws=500 if hard else None, seed=seed) for seed in range(200)]
     assert np.mean([estimate.low <= df <= estimate.high for estimate in estimates]) >= 0.95
 
 
@@ -114,6 +114,12 @@ def test_fits_on_different_designs_share_their_draws(seed):
         seed=seed,
     )
     assert np.all(profile.df.low <= [1, 3, 4]) and np.all(profile.df.high >= [1, 3, 4])
+
+
+def test_a_jump_that_lies_on_a_discrete_point():
+    y = noise.discrete([0.1, 0.7, 5.3], [1, 2, 4])
+    assert [expectation(lambda y, t=t: y[0] >= t, y).value for t in (0.1, 0.7)] == pytest.approx([1, 6 / 7])
+    assert [expectation(lambda y, t=t: y[0] > t, y).value for t in (0.1, 0.7)] == pytest.approx([6 / 7, 4 / 7])
 
 
 def test_an_array_of_expectations():

@@ -11,7 +11,7 @@ from theorems.search.encoding import decode, encode
 
 
 def bounded(limit, space=None):
-    @claim(x=space or spaces.real(2))
+    @claim(x=spaces.real(2) if space is None else space)
     def sum_is_bounded(x):
         return le(np.sum(x), limit)
 

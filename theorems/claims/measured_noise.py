@@ -22,7 +22,7 @@ def _look(relation: Relation, effort: Effort) -> tuple[Relation, Interval, Array
     sides, gap = relation.measured(replace(effort, alpha=effort.alpha / entries))
     excess = np.abs(gap.value) if relation.symbol == "=" else -gap.value
     # Quadrature's error is an estimate and not a bound, so a violation must be well beyond it.
-    return sides, gap, excess, gap.error * (1 if gap.statistical else 4) + _FLOOR * max(sides.scale()[0], 1e-6)
+    return sides, gap, excess, gap.error * (1 if gap.statistical else 2) + _FLOOR * max(sides.scale()[0], 1e-6)
 
 
 def sharpen(relations: list[Relation], effort: Effort, patient: bool) -> Ruling:

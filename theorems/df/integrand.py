@@ -103,7 +103,7 @@ class Integrand:
                 self.families.append(family)
 
         self.y = y
-        if isinstance(y, Transformed) and y.is_normal and self.families and not self.functions:
+        if isinstance(y, Transformed) and y.is_normal and y.dimension and self.families and not self.functions:
             self._reduce(y)
         self.stein_holds = isinstance(y, Transformed) and y.is_normal and y.is_spherical
         self.variance = float(y.variances.mean())
@@ -117,8 +117,8 @@ class Integrand:
         for basis in others:
             both = np.hstack([span, basis])
             span = column_space(both, np.ones(both.shape[1]))[0]
-        if span.shape[1] <= y.dimension:
-            self.y = y.within(span)
+        if span.shape[1] <= y.dimension and (reduced := y.within(span)).dimension:
+            self.y = reduced
             for family in self.families:
                 family.basis = span.T @ family.basis if others else None
 
@@ -135,20 +135,24 @@ class Integrand:
     def uses_stein(self, family: _Family, stein: bool) -> bool:
         return stein and self.stein_holds and family.fits[0].has_divergence
 
-    def __call__(self, errors: Array, stein: bool = False) -> tuple[Array, Array | None, Array]:
+    def __call__(
+        self, errors: Array, stein: bool = False, responses: Array | None = None
+    ) -> tuple[Array, Array | None, Array]:
         """The statistics, by column and row, and two controls of mean zero.
 
         The first control is the covariance less Stein's estimate of it, if that is used. The second, which
-        all columns share, is the squared length of the errors less its mean.
+        all columns share, is the squared length of the errors less its mean. `responses` are the mean plus
+        the errors, where it matters that they are not rounded: a jump may lie exactly on a discrete point.
         """
         values, controls = np.zeros((self.size, len(errors))), None
         shared = np.einsum("ij,ij->i", errors, errors) - self.y.variances.sum()
         for where, function in self.functions:
-            values[where] = function(self.y.mean + errors).T
+            values[where] = function(self.y.mean + errors if responses is None else responses.copy()).T
         for family in self.families:
             e = errors if family.basis is None else errors @ family.basis
+            z = family.mean + e if responses is None else family.fits[0].coordinates(responses)
             by_stein = self.uses_stein(family, stein)
-            fitted, divergences = type(family.fits[0]).together(family.fits, family.mean + e, by_stein)
+            fitted, divergences = type(family.fits[0]).together(family.fits, z, by_stein)
             fitted -= np.tile(family.mean, (len(family.fits), 1))
             squares = np.einsum("ij,ij->i", e, e)
             shared = squares - family.total

@@ -178,13 +178,10 @@ class Measurement:
 
     def _by_summing(self, goal: Goal) -> Measured:
         y, step = self.integrand.y, self.integrand.rows_at_once
-        errors, chances = (
-            (y.points - y.mean, y.weights) if isinstance(y, Discrete) else (np.zeros((1, y.n)), np.ones(1))
-        )
-        value = self._mix(
-            sum(self.integrand(errors[i : i + step])[0] @ chances[i : i + step] for i in range(0, len(errors), step))
-        )
-        return value, np.zeros(len(value)), len(errors), np.zeros(len(value))
+        points, chances = (y.points, y.weights) if isinstance(y, Discrete) else (y.mean[None], np.ones(1))
+        parts = [slice(i, i + step) for i in range(0, len(points), step)]
+        value = self._mix(sum(self.integrand(points[i] - y.mean, responses=points[i])[0] @ chances[i] for i in parts))
+        return value, np.zeros(len(value)), len(points), np.zeros(len(value))
 
     def _by_quadrature(self, goal: Goal) -> Measured:
         y, most = self.y, self.precision.max_draws or self._budget // 8

@@ -126,7 +126,7 @@ class Sampler:
 
     def _jump(self, moments: Moments, scouts: int, rng: np.random.Generator) -> Array:
         """The most that one rare event adds to a block, going by draws from further out."""
-        jump = self.least_jump / self._mirrors
+        jump = self.least_jump  # not halved by the mirror image, as the event may happen in both
         for chunk in self._chunks(scouts, self._mirrors):
             with np.errstate(all="ignore"):
                 samples = self._evaluate(self.variate.extremes(rng, (chunk, self.dimension)))
@@ -146,7 +146,7 @@ class Sampler:
         scouts = min(_SCOUTS, self.most // 16) if self.scouting else 0
         block = self._frame * self._mirrors
         budget = (self.most - scouts * self._mirrors) // block
-        normal, rare = -NormalDist().inv_cdf(alpha / 2), np.log(2 / alpha)
+        normal = -NormalDist().inv_cdf(alpha / 2)
         total, jump, shards, target = None, None, 0, min(budget, max(_FEWEST_BLOCKS, 512 // block))
         while True:
             missing = target - (total.count if total else 0)
@@ -162,15 +162,18 @@ class Sampler:
             if jump is None:
                 jump = self._jump(total, scouts, generator(seed, 0))
             spread = normal * (1 + (normal**2 + 1) / (2 * total.count)) * total.sd  # Student's t, and a little
-            # Nothing is known of a function's range, and with heavy tails the largest draw so far says most.
-            jump = np.maximum(jump, (self.least_jump == 0) * (total.extremes - [total.value, -total.value]).max(axis=0))
-            error = spread / np.sqrt(total.count) + rare * jump / total.count
+            peak = (total.extremes - [total.means[:, 0], -total.means[:, 0]]).max(axis=0)
+            # Nothing is known of a function's range, and with heavy tails the next record may be twice the last.
+            jump = np.maximum(jump, 2 * peak * (self.least_jump == 0))
+            # Where a few events make all the spread, each control can explain one of them away.
+            unseen = jump * (np.log(2 / alpha) + 2 * (total.products[:, 0, 0] < 6 * peak**2))
+            error = spread / np.sqrt(total.count) + unseen / total.count
             wanted = goal(total.value, total.sd * np.sqrt(block))
             if not np.any(error > wanted) or total.count >= budget:
                 return total.value, error, total.count * block + scouts * self._mirrors, wanted
             with np.errstate(all="ignore"):
                 needed = np.max(
-                    ((spread + np.sqrt(spread**2 + 4 * wanted * rare * jump)) / (2 * wanted)) ** 2,
+                    ((spread + np.sqrt(spread**2 + 4 * wanted * unseen)) / (2 * wanted)) ** 2,
                     where=error > wanted,
                     initial=0,
                 )

@@ -1,7 +1,7 @@
 """Expectations over one or two variates, by adaptive Clenshaw–Curtis cells.
 
-The rule is closed, so it sees a jump at a cell's edge. A cell's error is taken to be its three highest
-Chebyshev coefficients, which do not all vanish by chance at a kink or a jump.
+The rule is closed, so it sees a jump at a cell's edge. A cell's error is taken to be twice its three
+highest Chebyshev coefficients, which do not all vanish by chance at a kink or a jump.
 """
 
 import itertools
@@ -28,6 +28,11 @@ def stretch(u: Array, variate: Variate) -> tuple[Array, Array]:
     return z, np.prod(variate.density(z) * span * np.cosh(span * u), axis=-1)
 
 
+def _roughness(f: Array) -> Array:
+    """The error of the rule along the last axis."""
+    return 2 * np.abs(f @ _TO_COEFFICIENTS[-3:].T).sum(axis=-1)
+
+
 def integrate(
     statistics: Statistics, variate: Variate, dimension: int, goal: Callable[[Array], Array], most: int, cells: int
 ) -> tuple[Array, Array, int]:
@@ -41,10 +46,9 @@ def integrate(
         z, density = stretch((centres[:, None] + radii[:, None, None] * nodes).reshape(-1, dimension), variate)
         f = (statistics(z) * density).reshape(-1, len(centres), *[len(_NODES)] * dimension)
         if dimension == 1:
-            value, error = f @ _WEIGHTS, np.abs(f @ _TO_COEFFICIENTS[-3:].T).sum(axis=-1)
+            value, error = f @ _WEIGHTS, _roughness(f)
         else:
-            value = f @ _WEIGHTS @ _WEIGHTS
-            error = sum(np.abs(g @ _TO_COEFFICIENTS[-3:].T).sum(axis=-1) @ _WEIGHTS for g in (f, f.swapaxes(2, 3))) / 2
+            value, error = f @ _WEIGHTS @ _WEIGHTS, (_roughness(f) + _roughness(f.swapaxes(2, 3))) @ _WEIGHTS
         return value * radii**dimension, (error + 1e-15 * np.abs(value)) * radii**dimension
 
     side = int(np.clip((most / len(nodes)) ** (1 / dimension) // 2 * 2, 2, cells))
