@@ -98,7 +98,10 @@ def best_subset_has_at_most_p_df(X: Array, mean: Array) -> Relation:
 def statistical_dimension(cone: ClosedSet) -> Array:
     """δ(C) = E‖P_C g‖² for standard normal g."""
     return expectation(
-        lambda g: np.sum(cone.project(g) ** 2, axis=1), noise.normal(np.zeros(cone.n), sd=1), vectorized=True
+        lambda g: np.sum(cone.project(g) ** 2, axis=1),
+        noise.normal(np.zeros(cone.n), sd=1),
+        max_draws=2**16,
+        vectorized=True,
     )
 
 
