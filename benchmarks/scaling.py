@@ -1,5 +1,6 @@
 """Two workers against one, the overhead of a shard, growth in n, and each way in to the product. Needs two cores."""
 
+import random
 import subprocess
 import sys
 import tempfile
@@ -30,7 +31,7 @@ def workers():
     y = noise.normal(X[:, 0], sd=1)
     header("Work", "One worker", "Two", "Ratio")
     for name, work in {
-        "Theorem 1, 6 million cases": partial(check, catalog.theorem_1, cases=6_000_000, seed=0),
+        "Theorem 1, 12 million cases": partial(check, catalog.theorem_1, cases=12_000_000, seed=0),
         "A lasso profile, p = 40, ±0.004": partial(
             df_profile, partial(fits.lasso, X), fits.penalty_grid(X, y), y, tolerance=0.004, seed=0
         ),
@@ -43,8 +44,11 @@ def overhead():
     plan = make_plan(catalog.theorem_1, 0, None, timed=True)
 
     def each(**where):
-        with runner(**where) as pool:
-            return median_time(lambda: list(pool.map(plan.shard, [(0, 1, 9.0)] * 200)), 3) / 200
+        with runner(**where) as pool:  # the arguments differ, or Dask would run the shard only once
+            return (
+                median_time(lambda: list(pool.map(plan.shard, [(0, 1, 9 + random.random()) for _ in range(200)])), 3)
+                / 200
+            )
 
     header("Executor", "Time for a shard of one case")
     with (

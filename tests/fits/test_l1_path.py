@@ -23,11 +23,11 @@ def problems():
         yield X * np.geomspace(1e-3, 1e3, p), rng.standard_normal((30, n)), 0.05
 
 
-def assert_optimal(X, Y, beta, l1, l2=0):
+def assert_optimal(X, Y, beta, l1, l2=0, zero=1e-12):
     gradient = 2 * (Y - beta @ X.T) @ X - 2 * l2 * beta
     slack = 1e-9 * np.linalg.norm(X, axis=0) * (1 + np.linalg.norm(Y, axis=1, keepdims=True)) + 1e-12
     assert np.all(np.abs(gradient) <= l1 + slack)
-    assert np.all((np.abs(gradient - l1 * np.sign(beta)) <= slack) | (np.abs(beta) < 1e-12))
+    assert np.all((np.abs(gradient - l1 * np.sign(beta)) <= slack) | (np.abs(beta) < zero))
 
 
 @pytest.mark.parametrize("l2", [0, 0.5])
@@ -95,7 +95,8 @@ def test_nearly_equal_columns(gap):
     for _ in range(60):
         X, Y = rng.integers(-2, 3, (3, 4)).astype(float), rng.integers(-3, 4, (40, 3)).astype(float)
         X[:, 1] = X[:, 0] + gap * rng.integers(-2, 3, 3)
-        assert_optimal(X, Y, fits.lasso(X, 0.1).coefficients(Y), 0.1)
+        # In a tie an active coefficient is zero, and is found only to rounding over the square of the gap.
+        assert_optimal(X, Y, fits.lasso(X, 0.1).coefficients(Y), 0.1, zero=1e-6)
         beta = fits.constrained_elastic_net(X[:, :3], 2).coefficients(Y[:5])
         assert np.all(np.abs(beta).sum(axis=1) + np.sum(beta**2, axis=1) <= 4 + 1e-9)
 

@@ -181,8 +181,8 @@ def test_shrinking_ends_at_the_simplest_value(name, simplest):
 
 
 def test_failures_shrink_to_small_round_values():
-    A = find(strategies.psd_matrices(n=st.integers(1, 20)), lambda A: A.min() < 0, settings=settings())
-    assert len(A) <= 3 and np.all(np.rint(A) == A) and np.abs(A).max() < 5
+    A = find(strategies.psd_matrices(n=st.integers(1, 20)), lambda A: off_diagonal(A).any(), settings=settings())
+    assert len(A) <= 4 and np.all(np.rint(A) == A) and np.abs(A).max() < 5
     S, L = find(strategies.nested_convex_sets(), lambda pair: not holds(*pair), settings=settings())
     assert S.n == 1 and len(repr((S, L))) < 120
 

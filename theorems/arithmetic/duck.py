@@ -3,6 +3,7 @@
 import math
 import operator
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
@@ -247,7 +248,7 @@ class Duck:
     def __getattr__(self, name: str) -> Any:
         if name not in _METHODS:
             raise AttributeError(name)
-        return lambda *args, **kwargs: getattr(np, name)(self, *args, **kwargs)
+        return partial(FUNCTIONS.get(getattr(np, name), getattr(np, name)), self)
 
 
 _METHODS = {

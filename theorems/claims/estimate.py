@@ -123,7 +123,7 @@ class Estimate:
 
     @property
     def method(self) -> str:
-        """ "closed form", "finite sum", "quadrature", "Stein", "covariance" or "Monte Carlo"."""
+        """One of "closed form", "finite sum", "quadrature", "Stein", "covariance" or "Monte Carlo"."""
         return self._interval.method
 
     @property

@@ -19,7 +19,7 @@ from .space import Space, is_strategy
 
 _PADDED = 24
 _PLAIN = np.array([0, 1, -1, 0.5, 2, -2])
-_CHOICES = st.tuples(st.sampled_from(KINDS), st.integers(0, 2**32 - 1), st.binary(min_size=54, max_size=54))
+_CHOICES = st.tuples(st.sampled_from(KINDS), st.integers(0, 2**32 - 1), st.binary(min_size=80, max_size=80))
 
 
 def strategy(space: Space) -> st.SearchStrategy[Any]:
@@ -47,7 +47,7 @@ def _parameters(draw: st.DrawFn, layout: Layout) -> Array:
     them are plain, so are all the rest.
     """
     kind, random_seed, drawn = draw(_CHOICES)
-    codes, blocks = np.frombuffer(drawn, np.uint8).reshape(-1, 3, 3), [np.zeros(0)]
+    codes, blocks = np.frombuffer(drawn, np.uint8).reshape(-1, 4, 4), [np.zeros(0)]
     rest = 255 * (np.median(codes) >= len(_PLAIN))
     for i, block in enumerate(layout.blocks):
         padded = tuple(max(length, _PADDED if len(block.shape) <= 2 else 1) for length in block.shape)
@@ -55,9 +55,9 @@ def _parameters(draw: st.DrawFn, layout: Layout) -> Array:
         values = sample(whole, np.random.default_rng([random_seed, i]), [int(other is kind) for other in KINDS])
         code = np.full(padded, rest)
         if len(padded) == 2:
-            code[:3, :3] = codes[i % len(codes)]
+            code[:4, :4] = codes[i % len(codes)]
         else:
-            code.flat[:9] = codes[i % len(codes)].flat
+            code.flat[:16] = codes[i % len(codes)].flat
         values = np.where(code < len(_PLAIN), block.plainest + _PLAIN[code % len(_PLAIN)], values.reshape(padded))
         blocks.append(values[tuple(map(slice, block.shape))].ravel())
     return layout.confine(np.concatenate(blocks)[:, None])

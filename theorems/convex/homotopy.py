@@ -18,6 +18,7 @@ from .support import Support
 
 _NOISE = 1e-13
 _LEAST_PIVOT = 1e-7  # of the quick way, which loses as many digits as its pivots are small
+_MOST_GROWTH = 1e5
 _CACHE = 2**20  # floats of working memory for a chunk of rows
 _LARGEST_GRAM = 512
 
@@ -201,6 +202,7 @@ class _Sweeping(_Path):
         column = self._column(k, at, turn)
         pivot = column.take(at)
         self.growth = np.maximum(self.growth, -pivot * moving)  # undoing a small pivot leaves its rounding behind
+        self.unsafe |= self.growth > _MOST_GROWTH
         if (small := entering & moving & (pivot < 1e-4 * self.growth)).any():
             self.unsafe |= small & (
                 pivot < _LEAST_PIVOT * (1 + self.growth / 10) + 1e-10 * np.einsum("ij,ij->i", column, column)

@@ -85,7 +85,7 @@ class Result:
 
     @property
     def path(self) -> str:
-        """ "batched" or "loop"."""
+        """Either "batched" or "loop"."""
         return "loop" if self.fallback else "batched"
 
     def __bool__(self) -> bool:

@@ -1,0 +1,138 @@
+"""Rounding a counterexample's parameters to small, simple numbers, while it still plainly fails."""
+
+import itertools
+import math
+
+import numpy as np
+
+from theorems.claims.sampling import KINDS, integers, sample, signs, sparse_signs
+from theorems.inputs import Array
+
+from . import climb
+from .evaluate import Evaluator
+from .scoring import Scores
+
+_PLAIN = 0.01  # a relative violation that is plain to see
+_DENOMINATORS = (1, 2, 4, 10, 3, 100, 1000, 10**4, 10**6)
+_GRIDS = (1, 2, 3, 4, 5, 6, 8, 10, 14, 20, 30, 50, 100, 300, 1000, 10**4)
+
+
+def complexity(x: Array) -> Array:
+    """About the bits needed to write each entry as a fraction."""
+    bits = np.full(x.shape, 64.0)
+    for q in reversed(_DENOMINATORS):
+        scaled = x * q
+        bits = np.where(np.abs(scaled - np.rint(scaled)) <= 4e-16 * np.abs(scaled), 1.2 * math.log2(q), bits)
+    return bits * 2 + np.log2(1 + np.abs(x)) + 0.25 * (x < 0)
+
+
+class Rounder:
+    def __init__(self, evaluator: Evaluator, start: Array, rng: np.random.Generator) -> None:
+        self.evaluator, self.layout, self.rng = evaluator, evaluator.layout, rng
+        self.steps, self.deepest, self.budget = [start], start, 0
+        self.margin = self._margins(start)[0]
+        self.budget = 400 if evaluator.estimated else 1_000 if evaluator.obstacle else 2**23 // self.layout.size
+
+    def _margins(self, candidates: Array) -> Array:
+        self.budget -= candidates.shape[1]
+        return np.nan_to_num(self.evaluator(candidates).margin, nan=np.inf)
+
+    def trail(self) -> list[Array]:
+        """Ever simpler parameters that all seem to violate the claim plainly."""
+        if self.margin < 0:
+            self._deepen()
+            self._take_simplest(self._on_grids())
+            if not self.evaluator.obstacle:
+                counts = [min(256, self.budget // 16) * (kind in (signs, integers, sparse_signs)) for kind in KINDS]
+                self._take_simplest(sample(self.layout, self.rng, counts))
+            for _ in range(24):
+                if self.budget <= 0 or not self._round_entries():
+                    break
+        return self.steps
+
+    @property
+    def _required(self) -> float:
+        return float(max(self.margin / 2, -np.inf if self.evaluator.estimated else -_PLAIN))
+
+    def _deepen(self) -> None:
+        """A deeper violation is plainer, and leaves room for rounding."""
+        chart = climb.Chart(self.layout)
+
+        def score(parameters: Array) -> Scores:
+            scores = self.evaluator(parameters, soft=True)
+            margins = np.nan_to_num(scores.margin, nan=np.inf)
+            if margins.min() < self.margin:
+                self.margin, self.deepest = margins.min(), parameters[:, [margins.argmin()]]
+            return scores
+
+        climbs = 1 if self.evaluator.obstacle else 3
+        iterations = min(16, self.budget // (2 * climb.cost(len(chart.movable), climbs)))
+        if len(chart.movable) and self.margin < -1e-200:
+            steps = climb.climb(score, chart, self.deepest, climbs, self.rng, lambda now, _: np.zeros(len(now), bool))
+            for _ in range(iterations):
+                if self.margin < -(0.3 if self.evaluator.estimated else 3 * _PLAIN):
+                    break
+                next(steps)
+        if self.deepest is not self.steps[0]:
+            self.steps.append(self.deepest)
+
+    def _on_grids(self) -> Array:
+        """Round to whole numbers after scaling each block, or all of them; or round to decimals in place."""
+        x = self.deepest
+        own = np.concatenate([np.full(x[b.where].shape, np.abs(x[b.where]).max() or 1) for b in self.layout.blocks])
+        scalable = ~self.layout.whole & np.isinf(self.layout.high - self.layout.low)
+        candidates = [x.round(digits) for digits in range(7)] + [np.rint(x * q) / q for q in (2, 3, 4)]
+        leading = 10 ** np.floor(np.log10(own))
+        candidates += [np.rint(x / leading * q) / q * leading for q in (1, 10, 100, 1000)]
+        grids = np.array(_GRIDS[:: 4 if self.evaluator.estimated else 1])
+        for scale, jitter in itertools.product(
+            (own, np.abs(x).max() or 1), (1,) if self.evaluator.obstacle else (1, 0.9, 1.1, 1.2)
+        ):
+            candidates.append(np.where(scalable, np.rint(x / scale * grids * jitter), np.rint(x * grids) / grids))
+        return self.layout.confine(np.hstack(candidates))
+
+    def _take_simplest(self, candidates: Array) -> bool:
+        costs = complexity(candidates).sum(axis=0)
+        current = self.steps[-1]
+        order = np.argsort(costs, kind="stable")
+        order = order[costs[order] < complexity(current).sum() - 1e-9]
+        for part in np.array_split(order, 1 + len(order) // 8 if self.evaluator.obstacle else 1):
+            if len(part) and (violating := part[self._margins(candidates[:, part]) <= self._required]).size:
+                self.steps += [candidates[:, [i]] for i in violating[1::-1]]
+                return True
+        return False
+
+    def _round_entries(self) -> bool:
+        """Try simpler values for single entries, then as many of the successes together as will go."""
+        x = self.steps[-1]
+        leading = 10 ** np.floor(np.log10(np.abs(x) + (x == 0)))
+        options = [
+            0 * x,
+            np.sign(x),
+            np.abs(x),
+            np.trunc(x / 2),
+            np.trunc(x) - np.sign(np.trunc(x)),
+            np.rint(2 * x) / 2,
+        ]
+        options += [x.round(digits) for digits in range(4)] + [
+            (np.rint(x / leading * q) / q * leading).round(12) for q in (1, 10, 1000)
+        ]
+        values = self.layout.confine(np.hstack(options))
+        simpler = complexity(values) < complexity(x) - 1e-9
+        moves = np.unique(np.column_stack([np.nonzero(simpler)[0], values[simpler]]), axis=0)
+        moves = self.rng.permutation(moves)[: max(1, min(self.budget // 3, 2**21 // len(x)))]
+        if not len(moves):
+            return False
+        entries, values = moves[:, 0].astype(int), moves[:, 1]
+        singles = np.repeat(x, len(moves), axis=1)
+        singles[entries, np.arange(len(moves))] = values
+        margins = self._margins(singles)
+        good = np.flatnonzero(margins <= self._required)
+        good = good[np.argsort(complexity(values[good]), kind="stable")]
+        good = good[np.unique(entries[good], return_index=True)[1]]
+        if not len(good):
+            return False
+        good = good[np.argsort(margins[good], kind="stable")]
+        together = np.repeat(x, len(good), axis=1)
+        together[entries[good]] = np.where(np.tri(len(good), dtype=bool).T, values[good, None], x[entries[good]])
+        return self._take_simplest(together)
