@@ -43,21 +43,21 @@ def _parameters(draw: st.DrawFn, layout: Layout) -> Array:
     """Every case takes the same few draws, so that no size meets Hypothesis's limit on them.
 
     Each block is the corner of a larger one, so it keeps its entries while its size shrinks. The first few
-    entries have a byte each: as that shrinks, the sampled value gives way to ever plainer ones. Once most of
-    them are plain, so are all the rest.
+    entries have a byte each: as that shrinks, the sampled value gives way to ever plainer ones. Once three of
+    them are plain, so are all the rest, or a failure could hide beyond their reach.
     """
     kind, random_seed, drawn = draw(_CHOICES)
     codes, blocks = np.frombuffer(drawn, np.uint8).reshape(-1, 4, 4), [np.zeros(0)]
-    rest = 255 * (np.median(codes) >= len(_PLAIN))
     for i, block in enumerate(layout.blocks):
         padded = tuple(max(length, _PADDED if len(block.shape) <= 2 else 1) for length in block.shape)
         whole = Layout((replace(block, where=slice(0, math.prod(padded)), shape=padded),))
         values = sample(whole, np.random.default_rng([random_seed, i]), [int(other is kind) for other in KINDS])
-        code = np.full(padded, rest)
+        own = codes[i % len(codes)]
+        code = np.full(padded, 255 * (np.sum(own < len(_PLAIN)) < 3))
         if len(padded) == 2:
-            code[:4, :4] = codes[i % len(codes)]
+            code[:4, :4] = own
         else:
-            code.flat[:16] = codes[i % len(codes)].flat
+            code.flat[:16] = own.flat
         values = np.where(code < len(_PLAIN), block.plainest + _PLAIN[code % len(_PLAIN)], values.reshape(padded))
         blocks.append(values[tuple(map(slice, block.shape))].ravel())
     return layout.confine(np.concatenate(blocks)[:, None])
