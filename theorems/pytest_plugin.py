@@ -47,6 +47,6 @@ class _ClaimTest(pytest.Function):
         """Show the user's own frames, and none of the search's."""
         if isinstance(excinfo.value, pytest.fail.Exception) or self.config.getoption("fulltrace"):
             return super().repr_failure(excinfo)
-        from .shards import users_account
+        from .tracebacks import users_account
 
         return users_account(excinfo.value)

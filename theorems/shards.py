@@ -7,7 +7,6 @@ import signal
 import sys
 import threading
 import time
-import traceback
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Executor, Future, wait
@@ -18,6 +17,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from .inputs import InputError, whole
+from .tracebacks import users_frames
 
 T = TypeVar("T")
 _worker = threading.local()  # in a worker: its pulse, and the work that it last unpacked
@@ -144,21 +144,5 @@ def _perform(packed: bytes, arguments: tuple[Any, ...]) -> bytes:
         return _dumps((_worker.work(*arguments), None))
     except Exception as error:
         if not isinstance(error, InputError):  # a traceback does not survive pickling
-            error.add_note(_users_frames(error))
+            error.add_note(users_frames(error))
         return _dumps((None, error))
-
-
-def _users_frames(error: BaseException) -> str:
-    """The part of a traceback that is neither this package's nor that of what it runs on."""
-    ours = os.path.dirname(__file__) + os.sep
-    frames = traceback.extract_tb(error.__traceback__)
-    library = (ours, "<frozen", os.path.dirname(np.__path__[0]), os.path.dirname(os.__file__))
-    theirs = [frame for frame in frames if not frame.filename.startswith(library)]
-    return "".join(traceback.format_list(theirs)).rstrip()
-
-
-def users_account(error: BaseException) -> str:
-    """An exception with its notes, and with the user's own frames unless it is one of our messages."""
-    if isinstance(error, InputError):
-        return "\n".join([str(error), *getattr(error, "__notes__", ())])
-    return ("".join(traceback.format_exception_only(error)) + _users_frames(error)).rstrip()

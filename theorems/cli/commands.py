@@ -12,7 +12,8 @@ from theorems.claims import Claim
 from theorems.inputs import InputError, positive, whole
 from theorems.report import terminal
 from theorems.search import Interrupted, Result, recheck, witnesses
-from theorems.shards import choose_seed, users_account
+from theorems.shards import choose_seed
+from theorems.tracebacks import users_account
 
 from . import targets
 from .supervise import Supervisor

@@ -12,7 +12,8 @@ from typing import Any
 from theorems.claims import Claim
 from theorems.search import Result, Verdict
 from theorems.search.checking import check_on
-from theorems.shards import Runner, Stalled, choose_seed, process_pool, users_account
+from theorems.shards import Runner, Stalled, choose_seed, process_pool
+from theorems.tracebacks import users_account
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from theorems.claims import Claim
 from theorems.inputs import InputError
-from theorems.shards import users_account
+from theorems.tracebacks import users_account
 
 _NOT_SEARCHED = {"__pycache__", "site-packages", "node_modules", "build", "dist"}
 _roots: list[Path] = []  # the folders that files were loaded from

@@ -93,11 +93,8 @@ def check_on(pool: Runner, claim: Claim, cases: int | None, seconds: float | Non
     except KeyboardInterrupt:
         raise Interrupted(result(summary(claim, tally) | {"note": "interrupted before the budget was spent"})) from None
     found = result(fields | {"search_seconds": searched})
-    return (
-        found
-        if tally.found is None or not (found.witness or found.witness_sizes)
-        else witnesses.save(found, tally.found.case)
-    )
+    has_case = found.witness or found.witness_sizes  # a claim with no variables leaves nothing to save
+    return witnesses.save(found, tally.found.case) if tally.found and has_case else found
 
 
 def _search(pool: Runner, plan: Plan, seconds: float, tally: Tally) -> None:
