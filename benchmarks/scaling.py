@@ -31,7 +31,7 @@ def workers():
     y = noise.normal(X[:, 0], sd=1)
     header("Work", "One worker", "Two", "Ratio")
     for name, work in {
-        "Theorem 1, 12 million cases": partial(check, catalog.theorem_1, cases=12_000_000, seed=0),
+        "Theorem 1, 6 million cases": partial(check, catalog.theorem_1, cases=6_000_000, seed=0),
         "A lasso profile, p = 40, ±0.004": partial(
             df_profile, partial(fits.lasso, X), fits.penalty_grid(X, y), y, tolerance=0.004, seed=0
         ),

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import find, given, settings
+from hypothesis import Phase, find, given, settings
 from hypothesis import strategies as st
 
 import strategies
@@ -81,5 +81,9 @@ TWINS = {
 
 @pytest.mark.parametrize("name", TWINS)
 def test_wrong_twins_are_refuted_by_the_same_strategy_and_budget(name, seed):
-    assert not TWINS[name](*find(cases(), lambda case: not TWINS[name](*case), settings=settings(max_examples=200)))
+    assert not TWINS[name](
+        *find(
+            cases(), lambda case: not TWINS[name](*case), settings=settings(max_examples=200, phases=[Phase.generate])
+        )
+    )
     assert check(TWINS[name], seed=seed).verdict == "refuted"
