@@ -71,7 +71,7 @@ def test_the_same_strategy_refutes_the_reversed_inequality():
         return ge(np.trace(S), np.trace(L))
 
     S, L = find(strategies.nested_smoothers(n=SIZES), lambda pair: not reversed_twin(*pair), settings=settings())
-    assert S.shape == (1, 1) and S < L
+    assert np.trace(S) < np.trace(L)
 
 
 def test_hypothesis_refutes_it_without_nesting():

@@ -8,7 +8,7 @@ import numpy as np
 from theorems.inputs import Array, InputError, nonnegative
 
 from . import homotopy
-from .base import ClosedSet
+from .base import ClosedSet, lengths
 from .design import Design, design
 from .homotopy import Problem
 from .secular import ridge_multiplier
@@ -85,12 +85,14 @@ class ElasticNetImage(Image):
             ]
             excess, half_gradient = self._penalty(found) - self.bound, (1 - mix) * found + mix / 2 * np.sign(found)
             low[rows], high[rows] = np.where(excess > 0, nu, low[rows]), np.where(excess > 0, high[rows], nu)
-            velocity = np.empty(found.shape)
+            velocity, active = np.empty(found.shape), found.any(axis=1)
             for part, support in in_chunks(data.R, found != 0, nu[:, None] * (1 - mix)):
                 velocity[part] = support.coefficients(support.half_solve(half_gradient[part]))
             step = excess / (2 * np.sum(half_gradient * velocity, axis=1) + 1e-300)
             close = np.abs(step) <= 1e-8 * nu
-            beta[rows] = found - (step * close)[:, None] * velocity
+            settled = np.abs(excess) <= 1e-12 * self.bound
+            usable = close | settled | (excess <= 0)
+            beta[rows[usable]] = (found - (step * close)[:, None] * velocity)[usable]
             newton = np.maximum(nu + step * np.maximum(1, 1 + excess / self.bound) ** 0.25, floor[rows])
             halfway = np.where(
                 low[rows] > 0, np.sqrt(low[rows] * high[rows]), np.maximum(high[rows] / 100, floor[rows])
@@ -98,7 +100,8 @@ class ElasticNetImage(Image):
             trusted = (low[rows] < newton) & (newton < high[rows]) & (newton > nu / 100)
             far_inside = (low[rows] == 0) & (step < -10 * nu) & (data.rank < data.p)
             multiplier[rows] = np.where(trusted, newton, np.where(far_inside, floor[rows], halfway))
-            settled = np.abs(excess) <= 1e-14 * self.bound
+            # Near a multiplier of 0 the excess is mostly rounding, but the whole bracket gives the same fit.
+            settled |= active & ((high[rows] - low[rows]) * lengths(velocity @ data.R.T) <= 1e-11 * lengths(z[rows]))
             rows = rows[~close & ~settled & (high[rows] > np.maximum(low[rows] * (1 + 1e-14), floor[rows]))]
             if not len(rows):
                 break

@@ -31,7 +31,7 @@ class Rounder:
         self.evaluator, self.layout, self.rng = evaluator, evaluator.layout, rng
         self.steps, self.deepest, self.budget = [start], start, 0
         self.margin = self._margins(start)[0]
-        self.budget = 400 if evaluator.estimated else 1_000 if evaluator.obstacle else 2**23 // self.layout.size
+        self.budget = 400 if evaluator.obstacle else 2**23 // self.layout.size
 
     def _margins(self, candidates: Array) -> Array:
         self.budget -= candidates.shape[1]

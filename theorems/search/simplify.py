@@ -7,6 +7,7 @@ import numpy as np
 
 from theorems.claims.judge import FALSE_ALARMS, judge
 from theorems.claims.sizes import extent, public
+from theorems.claims.space import Sizes
 from theorems.claims.statement import quietly
 from theorems.shards import generator
 
@@ -22,7 +23,7 @@ def simplify(plan: Plan, finding: Finding, seconds: float = math.inf) -> Finding
     rng, deadline = generator(plan.seed, 1), time.monotonic() + seconds
     with quietly():
         if not plan.is_driven:
-            finding = _smallest(plan, finding, rng, deadline)
+            finding = _smallest(plan, _plainest_kind(plan, finding, rng, deadline), rng, deadline)
         case = finding.case
         evaluator = Evaluator(plan.claim, case.sizes, case.given) if plan.is_driven else plan.evaluator(case.sizes)
         if case.parameters is None or not len(case.parameters):
@@ -43,6 +44,24 @@ def _floats_show_it(plan: Plan, finding: Finding) -> bool:
     return judge(plan.claim, finding.case.as_given(plan.claim.domain), generator(0)).status == "violated"
 
 
+def _search_at(plan: Plan, sizes: Sizes, rng: np.random.Generator, deadline: float) -> Finding | None:
+    evaluator = plan.evaluator(sizes)
+    size, looping = evaluator.layout.size, bool(evaluator.obstacle)
+    quota = 300 if looping else 20 * climb.cost(size, climbs_at_once(size, looping))
+    return Explorer(rng, FALSE_ALARMS, deadline).explore([evaluator], quota if size else 1, 1).found
+
+
+def _plainest_kind(plan: Plan, finding: Finding, rng: np.random.Generator, deadline: float) -> Finding:
+    """Spaces list their kinds from the plainest, so try a ball in place of an elastic-net image."""
+    for name in [name for name in finding.case.sizes if name.endswith("_kind")]:
+        sizes = finding.case.sizes
+        for kind in range(min(sizes[name], 3)):
+            if found := _search_at(plan, {**sizes, name: kind}, rng, deadline):
+                finding = found
+                break
+    return finding
+
+
 def _smallest(plan: Plan, finding: Finding, rng: np.random.Generator, deadline: float) -> Finding:
     """Search smaller sizes of the same kind, by halves while there are many, then those just below."""
     floor = -1
@@ -58,10 +77,7 @@ def _smallest(plan: Plan, finding: Finding, rng: np.random.Generator, deadline: 
         middle = (extent(sizes) + extent(smaller[0])) // 2
         chosen = [frame for frame in smaller if not halving or extent(frame) <= middle][-1:-4:-1]
         for frame in chosen:
-            evaluator = plan.evaluator(frame)
-            size, looping = evaluator.layout.size, bool(evaluator.obstacle)
-            quota = 300 if looping else 20 * climb.cost(size, climbs_at_once(size, looping))
-            if found := Explorer(rng, FALSE_ALARMS, deadline).explore([evaluator], quota if size else 1, 1).found:
+            if found := _search_at(plan, frame, rng, deadline):
                 finding = found
                 break
         else:
