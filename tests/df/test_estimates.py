@@ -122,6 +122,11 @@ def test_a_jump_that_lies_on_a_discrete_point():
     assert [expectation(lambda y, t=t: y[0] > t, y).value for t in (0.1, 0.7)] == pytest.approx([6 / 7, 4 / 7])
 
 
+def test_a_constant_response_has_no_optimism_however_its_mean_rounds():
+    for weights in np.random.default_rng(1).random((20, 5)):
+        assert abs(optimism(lambda y: y - 60, noise.discrete([4.0] * 5, weights)).value) < 1e-25
+
+
 def test_an_array_of_expectations():
     moments = expectation(lambda y: np.outer(y, y), noise.uniform([0, 1], [1, 1]))
     np.testing.assert_allclose(moments.value, [[1 / 3, 1 / 2], [1 / 2, 1]])

@@ -7,6 +7,7 @@ import numpy as np
 from theorems.inputs import Array
 
 from .estimate import Effort, Interval
+from .measured_rounding import FLOOR
 from .relations import Relation
 from .ruling import Ruling
 
@@ -22,7 +23,9 @@ def _look(relation: Relation, effort: Effort) -> tuple[Relation, Interval, Array
     sides, gap = relation.measured(replace(effort, alpha=effort.alpha / entries))
     excess = np.abs(gap.value) if relation.symbol == "=" else -gap.value
     # Quadrature's error is an estimate and not a bound, so a violation must be well beyond it.
-    return sides, gap, excess, gap.error * (1 if gap.statistical else 2) + _FLOOR * max(sides.scale()[0], 1e-6)
+    error, scale = gap.error * (1 if gap.statistical else 2), sides.scale()[0]
+    # An exact sum has no error bar to cover its rounding, so it gets the floor of any other float.
+    return sides, gap, excess, error + (_FLOOR * max(scale, 1e-6) if np.any(error) else FLOOR * max(scale, 1))
 
 
 def sharpen(relations: list[Relation], effort: Effort, patient: bool) -> Ruling:

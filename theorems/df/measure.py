@@ -179,8 +179,10 @@ class Measurement:
     def _by_summing(self, goal: Goal) -> Measured:
         y, step = self.integrand.y, self.integrand.rows_at_once
         points, chances = (y.points, y.weights) if isinstance(y, Discrete) else (y.mean[None], np.ones(1))
+        errors = points - y.mean
+        errors -= chances @ errors  # what the rounding of the mean has left
         parts = [slice(i, i + step) for i in range(0, len(points), step)]
-        value = self._mix(sum(self.integrand(points[i] - y.mean, responses=points[i])[0] @ chances[i] for i in parts))
+        value = self._mix(sum(self.integrand(errors[i], responses=points[i])[0] @ chances[i] for i in parts))
         return value, np.zeros(len(value)), len(points), np.zeros(len(value))
 
     def _by_quadrature(self, goal: Goal) -> Measured:
