@@ -77,7 +77,6 @@ def _plainly_hold(relations: list[Relation]) -> bool:
         relation.holds(floor=0).all()
         and not (relation.is_strict and np.min(relation.gap()) <= 1e-14 * relation.scale()[0])
         for relation in relations
-        if not relation.is_estimated
     )
 
 

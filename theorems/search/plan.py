@@ -87,7 +87,7 @@ class Plan:
 
                 return drive(self.claim, quota, rng, alpha, deadline)
             turn, group = divmod(index, len(self.dimensions))
-            frames = _groups(self.claim)[group]
+            frames = size_groups(self.claim)[group]
             most = min(_FRAMES_IN_A_SHARD, quota) * (4 if self.obstacle else 1)
             if not any(self.dimensions):
                 return _each_once([self.evaluator(frame) for frame in frames[:quota]], rng, alpha)
@@ -102,7 +102,7 @@ class Plan:
             )
 
 
-def _groups(claim: Claim) -> list[list[dict[str, int]]]:
+def size_groups(claim: Claim) -> list[list[dict[str, int]]]:
     frames = claim.domain.frames
     count = min(_GROUPS, len(frames))
     return [frames[i * len(frames) // count : (i + 1) * len(frames) // count] for i in range(count)]
@@ -125,7 +125,7 @@ def _each_once(evaluators: list[Evaluator], rng: np.random.Generator, alpha: flo
 
 def make_plan(claim: Claim, seed: int, cases: int | None, timed: bool) -> Plan:
     cases = cases or (None if timed else claim.cases)
-    groups = _groups(claim)
+    groups = size_groups(claim)
     dimensions = [claim.domain.layout(group[-1]).size for group in groups]  # refuses what is too large
     if claim.domain.strategies:
         inner = 1 if not claim.domain.spaces else 100

@@ -22,6 +22,7 @@ from theorems.shards import choose_seed, generator
 from . import climb
 from .evaluate import Evaluator
 from .explore import choose_starts, climbs_at_once, is_steady
+from .plan import size_groups
 from .result import values_of
 from .scoring import Scores
 
@@ -44,7 +45,7 @@ class Tightest:
 
 
 def _ratios(relation: Relation) -> Array:
-    """The smaller side over the larger, in any arithmetic; and zero where the larger is not positive."""
+    """The smaller side over the larger, in any arithmetic; and −∞ where the larger is not positive."""
     if relation.is_bare or relation.symbol == "=":
         raise InputError("tightest needs an inequality: le, lt, ge, gt or loewner_le")
     small, large = relation.ordered
@@ -83,7 +84,7 @@ def tightest(
     """
     if require_claim(claim).domain.strategies:
         raise InputError("tightest climbs, so it needs spaces and not Hypothesis strategies")
-    seed, frames = choose_seed(seed), claim.domain.frames
+    seed, frames, groups = choose_seed(seed), claim.domain.frames, size_groups(claim)
     deadline = time.monotonic() + (np.inf if seconds is None else positive(seconds, "seconds"))
     budget = whole(cases, "cases", 1) if cases is not None else None
     best: tuple[float, Case | None] = (-np.inf, None)
@@ -106,15 +107,14 @@ def tightest(
 
     with quietly():
         for index in range(2**62):
-            rng, groups = generator(seed, index), min(len(frames), 8)
-            first, last = (len(frames) * (index % groups + k) // groups for k in (0, 1))
-            evaluator = Evaluator(claim, frames[rng.integers(first, last)], margins=_margins)
+            rng, group = generator(seed, index), groups[index % len(groups)]
+            evaluator = Evaluator(claim, group[rng.integers(len(group))], margins=_margins)
             evaluator.deadline, looping = deadline, bool(evaluator.obstacle)
             if budget is None and seconds is None:
                 budget = (
                     20_000 if looping and evaluator.layout.size else 400_000 if evaluator.layout.size else len(frames)
                 )
-            goal = tried + min(100_000, (budget or 2**62) // groups + 1)
+            goal = tried + min(100_000, (budget or 2**62) // len(groups) + 1)
             parameters = sample(evaluator.layout, rng, spread_evenly(min(goal - tried, 64 if looping else 1024), rng))
             starts, chart = choose_starts(parameters, score(parameters).objective, rng), climb.Chart(evaluator.layout)
             if starts.shape[1] and len(chart.movable):
