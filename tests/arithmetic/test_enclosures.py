@@ -7,7 +7,7 @@ import pytest
 from flint import arb
 
 from theorems import funm
-from theorems.arithmetic import Exact, TooClose, rigorously
+from theorems.arithmetic import Exact, TooClose, Unsupported, rigorously
 from theorems.arithmetic.rounding import directed_modes, rounding
 
 
@@ -26,10 +26,13 @@ def test_a_rounded_constant_is_widened_to_hold_what_was_meant():
             (1 / 3, arb(1) / 3),
             (0.1 + 0.2 - 0.3, 0),
             (np.cos(np.pi / 2), 0),
+            ((1e6 + 0.1) - 1e6, arb(1) / 10),
+            ((1e8 + 1 / 3) - 1e8, arb(1) / 3),
             (np.exp(40), arb(40).exp()),
         ):
             assert Exact.of(constant).entries[()].contains(meant)
         assert Exact.of(0.375).fractions() == Fraction(3, 8)
+        assert Exact.of(1 + 2**-30) > 1 and Exact.of(3 * 2**-30) > 2.99 * 2**-30
 
 
 def test_overlapping_balls_are_not_compared():
@@ -48,6 +51,24 @@ def test_spectral_enclosures_hold_for_every_matrix_in_the_ball(spectrum):
         for enclosure, truth in pairs:
             for ball, value in zip(enclosure.entries.flat, truth.entries.flat, strict=True):
                 assert ball.contains(value) and ball.rad() < 1e-6
+
+
+@pytest.mark.parametrize("entries", [[[2, 1, 0], [-3, 1, 4], [1, 1, 7]], [[2, 1j, 0], [-3, 1, 4], [1, 1 - 2j, 7]]])
+def test_factors_multiply_back_to_enclose_the_matrix(entries):
+    with rigorously():
+        A = Exact.of(entries)
+        H = A + A.conj().T
+        (U, s, Vh), (Q, R), (w, V), (h, W) = np.linalg.svd(A), np.linalg.qr(A), np.linalg.eig(A), np.linalg.eigh(H)
+        residuals = [U * s @ Vh - A, Q @ R - A, A @ V - V * w, W * h @ W.conj().T - H]
+        residuals += [M.conj().T @ M - np.eye(3) for M in (U, Vh, Q, W)]
+        for size in map(arb, np.abs(np.stack(residuals)).entries.flat):
+            assert size.contains(0) and size.rad() < 1e-20
+
+
+@pytest.mark.parametrize("factorise", [np.linalg.svd, np.linalg.qr, np.linalg.eig, np.linalg.eigh])
+def test_factors_that_are_not_unique_are_not_enclosed(factorise):
+    with pytest.raises(Unsupported), rigorously():
+        factorise(Exact.of(np.ones((3, 3))))
 
 
 def test_directed_rounding_is_found_and_undone():

@@ -7,7 +7,7 @@ import pytest
 from numpy import linalg as la
 
 from theorems import funm
-from theorems.arithmetic import Batch, Diverged, Exact, Unsupported, rigorously, unswallowed
+from theorems.arithmetic import Batch, Diverged, Exact, Unsupported, rigorously, run_on_ducks, unswallowed
 
 # A and B are 3 × 3, P is positive definite, X is 3 × 2, Z is complex, H is Hermitian, and x and y are 3-vectors.
 EVERYWHERE = """
@@ -43,12 +43,26 @@ np.exp(1j * x); sum(x); max(x[0], y[0]); sum(a * b for a, b in zip(x, y)); np.su
 x[0] if y[0] > 0 else -x[1]; sorted(x)[1]
 X.flatten("F"); X.reshape(2, 3, order="F"); x.clip(min=0); np.quantile(x, [0.25, 1]); np.poly(x); np.poly(A)
 np.take_along_axis(A, np.argsort(B), 1); la.trace(A); la.outer(x, y); sum(x.tolist()); np.isnan(x)
+la.eigh(H)[1]; la.eig(A)[0]; la.eig(A)[1]; la.eig(P).eigenvectors; la.eig(Z)[1]; la.svd(A).U; la.svd(Z).Vh; la.svd(A)[1]
+la.svd(X, full_matrices=False)[0]; la.svd(X.T, full_matrices=False)[2]; la.qr(X).R; la.qr(A)[0]; la.qr(Z)[0]
+la.qr(X.T)[1]; la.eigh(np.stack([P, A + A.T]))[1]; np.roots(x); np.roots(np.pad(x, 1)); np.meshgrid(x, y[:2])[1]
+np.insert(x, 1, y[0]); np.insert(A, 1, x, axis=1); np.select([x > 0, y > 0], [x, y], 7); np.linspace(x[0], 2, 4)
+np.linspace(x, y, 3, endpoint=False); np.trapezoid(A, y); np.nansum(np.log(x)); np.angle(Z); np.fmax(x, y)
+np.heaviside(x, 0.5); np.deg2rad(x); round(x[0]); round(x[0] / 3, 2)
 """
-ONLY_IN_BATCHES = "la.svd(X, full_matrices=False)[0]; la.qr(X)[1]; la.eigh(H)[0]; np.sinc(0) * np.spacing(x)"
+BEYOND_THE_PROTOCOLS = """
+np.array([[x[0], 1], [2.5, y[0]]]); np.array([x, y], dtype=complex); np.array(A); np.asarray(x, float); np.sum([x, y])
+np.mean([v * v for v in x]); np.max((x[0], y[1])); la.det([[x[0], 1], [2, y[0]]]); np.diag([x[0], 2]); np.exp([x[0], 1])
+np.full((2, 3), x[0]); np.r_[1, x, y[0]]; np.r_[A, B]; np.c_[np.ones(3), x, X]; np.dot([1, x[0]], [y[0], 2])
+np.array([x[0] > 0, True]); np.array([x[0], 2], dtype=int); filled(np.zeros(3), x); filled(np.eye(3), A)
+filled(np.empty(3), x)[1]; filled(np.array([1.0, 2, 3]), x); filled(np.zeros_like(np.eye(3)), A)
+np.concatenate([np.array([x[0]]), y]); np.add.outer(np.array([x[0], 1]), y)
+"""
+ONLY_IN_BATCHES = "la.svd(X)[0]; np.sinc(0) * np.spacing(x)"
 
 
 def expressions(text):
-    return [expression.strip() for line in text.strip().splitlines() for expression in line.split(";")]
+    return [expression.strip() for line in text.splitlines() if line for expression in line.split(";")]
 
 
 def case(seed):
@@ -70,8 +84,16 @@ def case(seed):
 CASES = [case(seed) for seed in range(5)]
 
 
+def filled(array, values):
+    array[1] = values[0]
+    array += values
+    return array
+
+
 def evaluate(expression, values):
-    return eval(expression, {"np": np, "la": la, "funm": funm, **values})
+    body = eval(f"lambda {', '.join(values)}: {expression}", {"np": np, "la": la, "funm": funm, "filled": filled})
+    with np.errstate(invalid="ignore"):
+        return run_on_ducks(body, lambda f: f(**values), list(values.values()))
 
 
 def in_a_batch(expression, chosen):
@@ -88,14 +110,14 @@ def in_a_batch(expression, chosen):
     return {i: result.data[..., k] for k, i in enumerate(chosen)}
 
 
-@pytest.mark.parametrize("expression", expressions(EVERYWHERE) + expressions(ONLY_IN_BATCHES))
+@pytest.mark.parametrize("expression", expressions(EVERYWHERE + BEYOND_THE_PROTOCOLS + ONLY_IN_BATCHES))
 def test_a_batch_agrees_with_numpy(expression):
     for i, result in in_a_batch(expression, np.arange(len(CASES))).items():
         np.testing.assert_allclose(result + 0, np.asarray(evaluate(expression, CASES[i]) + 0), rtol=1e-9, atol=1e-9)
         assert result.shape == np.shape(evaluate(expression, CASES[i]))
 
 
-@pytest.mark.parametrize("expression", expressions(EVERYWHERE))
+@pytest.mark.parametrize("expression", expressions(EVERYWHERE + BEYOND_THE_PROTOCOLS))
 def test_exact_arithmetic_agrees_with_numpy(expression):
     for values in CASES[:2]:
         with rigorously():

@@ -108,6 +108,32 @@ def test_foreign_code_runs_in_a_loop_and_is_numerical(false, seed):
     assert "conversion to a" in result.fallback and not false(**result.witness)
 
 
+def tridiagonal(diagonal, beside):
+    T = np.zeros((len(diagonal), len(diagonal)))
+    for i, entry in enumerate(diagonal):
+        T[i, i] = entry
+        if i:
+            T[i, i - 1] = T[i - 1, i] = beside
+    return T
+
+
+@pytest.mark.parametrize(
+    "false",
+    [
+        claim(a=X, b=X)(lambda a, b: le(0, np.linalg.det(np.array([[a, b], [b, a]])))),
+        claim(d=spaces.real(4, low=1.6))(lambda d: loewner_le(0, tridiagonal(d, 1))),
+        claim(T=spaces.builds(tridiagonal, diagonal=spaces.positive(2), beside=X))(lambda T: loewner_le(0, T)),
+        claim(x=spaces.real(3), premises={"p": lambda x: le(0, np.mean([v**3 for v in x]))})(lambda x: le(0, sum(x))),
+        claim(A=spaces.real(3, 3))(lambda A: le(np.trace(np.linalg.svd(A)[0] @ np.linalg.svd(A)[2]), 2.5)),
+    ],
+)
+def test_arrays_built_entry_by_entry_are_batched_and_proved(false, seed):
+    result = check(false, seed=seed)
+    assert (result.evidence, result.fallback) == ("proof", ""), result
+    assert not false(**result.witness)
+    assert tridiagonal.__globals__["np"] is np and type(tridiagonal([1], 0)) is np.ndarray
+
+
 def test_a_batch_that_lies_is_not_trusted(seed):
     result = check(claim(x=spaces.real(2))(lambda x: le(x[0] if isinstance(x, np.ndarray) else 0 * x[0], 1)), seed=seed)
     assert result.path == "loop" and "other results" in result.fallback

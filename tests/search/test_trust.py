@@ -14,9 +14,27 @@ from hypothesis import strategies as st
 from theorems import Claim, check, claim, eq, expectation, funm, gt, le, loewner_le, lt, noise, spaces
 
 X, VECTOR, MATRIX, PD = spaces.real(), spaces.real("n"), spaces.real("n", "n"), spaces.positive_definite("n")
+
+
+def round_trip(x):
+    assert isinstance(x, np.ndarray)
+    return (x + 1e8) - 1e8
+
+
+def polar(A):
+    U, _, Vh = np.linalg.svd(A)
+    return U @ Vh
+
+
 EXAMPLES = runpy.run_path(str(Path(__file__).parents[2] / "examples/true_claims.py"))
 TRUE = {name: value for name, value in EXAMPLES.items() if isinstance(value, Claim)} | {
     "a rounded constant": claim(x=X)(lambda x: eq(x * (0.1 + 0.2 - 0.3), 0)),
+    "a constant left by cancellation": claim(x=X)(lambda x: eq(x * ((1e6 + 0.1) - 1e6), x / 10)),
+    "a helper that tests types": claim(x=VECTOR, cases=3000)(lambda x: np.all(round_trip(x) == x)),
+    "a rotation written out": claim(t=X)(
+        lambda t: eq(np.linalg.det(np.array([[np.cos(t), -np.sin(t)], [np.sin(t), np.cos(t)]])), 1)
+    ),
+    "a polar factor": claim(A=MATRIX)(lambda A: le(np.trace(A), np.trace(polar(A).T @ A))),
     "constants alone": claim()(lambda: eq(0.1 + 0.2 - 0.3, 0)),
     "absorption": claim(x=X)(lambda x: eq((x + 1e16) - 1e16, x)),
     "a strict tie in floats only": claim(x=X)(lambda x: lt(np.tanh(x), 1)),
@@ -56,7 +74,7 @@ FOREIGN = {
     "a determinant": claim(A=spaces.psd("n"))(lambda A: le(0, scipy.linalg.det(A))),
     "an exponential": claim(A=MATRIX)(lambda A, n: eq(scipy.linalg.expm(A) @ scipy.linalg.expm(-A), np.eye(n))),
     "a premise that underflows": claim(x=X, premises={"p": lambda x: le(math.pow(x, 9), 0)})(lambda x: le(x, 0)),
-    "a numerical rank": claim(A=PD)(lambda A, n: eq(np.linalg.matrix_rank(np.asarray(A)), n)),
+    "a numerical rank": claim(A=PD)(lambda A, n: eq(np.linalg.matrix_rank(np.ascontiguousarray(A)), n)),
     "a tolerance": claim(A=PD)(lambda A, n: np.allclose(scipy.linalg.inv(A) @ A, np.eye(n))),
     "integers that wrap": claim(xs=st.lists(st.integers(-(2**62), 2**62), min_size=1), cases=300)(
         lambda xs: le(0, np.sum(np.array(xs) ** 2))

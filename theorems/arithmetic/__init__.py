@@ -5,6 +5,7 @@ from .batch import Batch
 from .duck import Duck
 from .exact import Exact, in_balls, rigorously
 from .matrices import IllFormed, adjoint, at_least, funm, hermitian_part, require_hermitian
+from .rebinding import run_on_ducks
 from .signals import Diverged, TooClose, Undefined, Unsupported, unswallowed
 
 __all__ = [
@@ -23,5 +24,6 @@ __all__ = [
     "in_balls",
     "require_hermitian",
     "rigorously",
+    "run_on_ducks",
     "unswallowed",
 ]

@@ -41,6 +41,8 @@ FUNCTIONS.update(
         np.argmin: partial(_along, "argmin"),
         np.sort: lambda a, axis=-1: _along("sort", a, axis),
         np.argsort: lambda a, axis=-1, kind=None: _along("argsort", a, axis),
+        np.nansum: lambda a, axis=None: np.sum(np.where(np.isnan(a), 0, a), axis),
+        np.angle: lambda z: np.arctan2(z.imag, z.real),
         np.ptp: lambda a, axis=None: np.max(a, axis) - np.min(a, axis),
         np.count_nonzero: lambda a, axis=None: np.sum(a != 0, axis),
         np.std: lambda *args, **kwargs: np.sqrt(np.var(*args, **kwargs)),
@@ -112,6 +114,16 @@ def diff(a: Any, n: int = 1, axis: int = -1) -> Any:
     for _ in range(n):
         a = a[(*before, slice(1, None))] - a[(*before, slice(-1))]
     return a
+
+
+@implements(np.linspace)
+def linspace(start: Any, stop: Any, num: int = 50, endpoint: bool = True) -> Any:
+    return start + np.multiply.outer(np.arange(num), stop - start) / max(1, num - endpoint)
+
+
+@implements(np.trapezoid)
+def trapezoid(y: Any, x: Any = None, dx: Any = 1) -> Any:
+    return np.sum((dx if x is None else np.diff(x)) * (y[..., 1:] + y[..., :-1]), axis=-1) / 2
 
 
 @implements(np.clip)
@@ -202,6 +214,17 @@ def poly(a: Any) -> Any:
         product = a @ (product + np.eye(len(a)) * coefficients[-1])
         coefficients.append(-np.trace(product) / k)
     return np.stack(coefficients)
+
+
+@implements(np.roots)
+def roots(p: Any) -> Any:
+    """The eigenvalues of the companion matrix, once NumPy's zeros are stripped from both ends."""
+    kept = np.flatnonzero(p)
+    if len(kept) < 2:
+        return np.zeros(len(p) - 1 - kept[0] if len(kept) else 0)
+    first, last = kept[[0, -1]]
+    companion = np.vstack([-p[first + 1 : last + 1] / p[first], np.eye(last - first)[:-1]])
+    return np.pad(np.linalg.eigvals(companion), (0, len(p) - 1 - last))
 
 
 @implements(np.polyval)

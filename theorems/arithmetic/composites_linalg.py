@@ -9,7 +9,6 @@ import numpy as np
 from .duck import FUNCTIONS, implements
 
 Slogdet = namedtuple("Slogdet", "sign logabsdet")
-Eigh = namedtuple("Eigh", "eigenvalues eigenvectors")
 
 
 @implements(np.linalg.norm)

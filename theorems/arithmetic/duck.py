@@ -11,7 +11,7 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from theorems.inputs import Array
 
-from .signals import Diverged, Unsupported
+from .signals import Diverged, Escaped, Unsupported
 
 F = TypeVar("F", bound=Callable[..., Any])
 FUNCTIONS: dict[Any, Callable[..., Any]] = {}
@@ -121,7 +121,9 @@ class Duck:
             axis = options.pop("axis", 0)
             axis = self.axes(axis) if method == "reduce" else self.axis(axis)
             return type(self)(self.fold(ufunc, method, self.data, axis=axis, **options))
-        raise Unsupported("writing into a plain array" if "out" in options else f"this use of {ufunc.__name__}")
+        if "out" in options and not isinstance(options["out"][0], Duck):
+            raise Escaped("writing into a plain array")
+        raise Unsupported(f"this use of {ufunc.__name__}")
 
     def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
         implementation = self.primitives.get(function) or FUNCTIONS.get(function)
@@ -130,10 +132,10 @@ class Duck:
         return implementation(*args, **kwargs)
 
     def __array__(self, *args: Any, **kwargs: Any) -> Any:
-        raise Unsupported("conversion to a plain array (np.array, np.asarray or foreign code)")
+        raise Escaped("conversion to a plain array (foreign code, or writing into an array made outside the body)")
 
     def __float__(self) -> float:
-        raise Unsupported("conversion to a float (the math module, or writing into a plain array)")
+        raise Escaped("conversion to a float (the math module, or writing into an array made outside the body)")
 
     def __bool__(self) -> bool:
         return bool(self.truth().concrete())
@@ -143,6 +145,9 @@ class Duck:
 
     def __int__(self) -> int:
         return int(self.astype(int).concrete())
+
+    def __round__(self, digits: int | None = None) -> Any:
+        return np.rint(self).astype(int) if digits is None else np.round(self, digits)
 
     def __hash__(self) -> int:
         raise Unsupported("use as a key")

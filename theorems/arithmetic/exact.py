@@ -12,8 +12,7 @@ from flint import arb, ctx, fmpq
 
 from theorems.inputs import Array
 
-from . import exact_linalg, numbers, spectra
-from .composites_linalg import Eigh
+from . import exact_linalg, factorisations, numbers, spectra
 from .duck import Duck, duck_among
 from .numbers import Complex
 from .signals import Unsupported, unswallowed
@@ -175,11 +174,13 @@ def _scalar_ufunc(ufunc: np.ufunc) -> Any:
 def _on_matrix(function: Callable[..., Any], matrix: Any, *others: Any, **options: Any) -> Any:
     duck = duck_among(matrix, *others)
     if np.ndim(matrix) > 2 and not others:
-        return np.stack([_on_matrix(function, part, **options) for part in matrix])
+        parts = [_on_matrix(function, part, **options) for part in matrix]
+        is_tuple = isinstance(parts[0], tuple)
+        return type(parts[0])(*map(np.stack, zip(*parts, strict=True))) if is_tuple else np.stack(parts)
     if np.ndim(matrix) != 2 or any(np.ndim(other) not in (1, 2) for other in others):
         raise Unsupported(f"this use of {function.__name__}")
     result = function(*(duck.lift(operand)[..., 0] for operand in (matrix, *others)), **options)
-    return Eigh(*map(Exact.of, result)) if isinstance(result, tuple) else Exact.of(result)
+    return type(result)(*map(Exact.of, result)) if isinstance(result, tuple) else Exact.of(result)
 
 
 Exact.primitives.update(
@@ -190,8 +191,10 @@ Exact.primitives.update(
         np.linalg.pinv: partial(_on_matrix, exact_linalg.pinv),
         np.linalg.cholesky: partial(_on_matrix, exact_linalg.cholesky),
         np.linalg.eigvalsh: partial(_on_matrix, spectra.eigvalsh),
-        np.linalg.eigh: partial(_on_matrix, spectra.eigh),
+        np.linalg.eigh: partial(_on_matrix, factorisations.eigh),
         np.linalg.eigvals: partial(_on_matrix, spectra.eigvals),
-        np.linalg.svd: partial(_on_matrix, spectra.singular_values),
+        np.linalg.svd: partial(_on_matrix, factorisations.svd),
+        np.linalg.eig: partial(_on_matrix, factorisations.eig),
+        np.linalg.qr: partial(_on_matrix, factorisations.qr),
     }
 )

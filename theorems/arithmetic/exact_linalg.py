@@ -11,7 +11,7 @@ from . import numbers
 from .numbers import ONE, ZERO, Complex
 from .signals import Undefined, Unsupported
 
-_real, _imag, conjugate = (np.frompyfunc(f, 1, 1) for f in (numbers.real, numbers.imag, numbers.conjugate))
+real, imag, conjugate = (np.frompyfunc(f, 1, 1) for f in (numbers.real, numbers.imag, numbers.conjugate))
 _complex = np.frompyfunc(Complex, 2, 1)
 
 
@@ -29,7 +29,7 @@ def identity(n: int) -> Array:
 
 def embed(a: Array) -> Array:
     """The real matrix of twice the size that acts as a complex one does."""
-    return np.block([[_real(a), -_imag(a)], [_imag(a), _real(a)]])
+    return np.block([[real(a), -imag(a)], [imag(a), real(a)]])
 
 
 def unembed(a: Array) -> Array:

@@ -37,6 +37,22 @@ def _rearrange(function: Callable[..., Array], arrays: Any, *args: Any, **kwargs
     return [type(duck)(pool[part]) for part in where] if isinstance(where, list) else type(duck)(pool[where])
 
 
+def first_duck(value: Any) -> Duck | None:
+    """The value if it is a duck, or else the first one in its nested lists."""
+    if isinstance(value, list | tuple):
+        return next((duck for duck in map(first_duck, value) if duck is not None), None)
+    return value if isinstance(value, Duck) else None
+
+
+def holds_duck(value: Any) -> bool:
+    return first_duck(value) is not None
+
+
+def gather(nested: Any) -> Any:
+    """`np.array`, of lists that hold a duck."""
+    return _rearrange(np.array, nested)
+
+
 for _function in (
     *(np.append, np.array_split, np.atleast_1d, np.atleast_2d, np.block, np.broadcast_to, np.column_stack),
     *(np.concatenate, np.diag, np.diagflat, np.diagonal, np.expand_dims, np.flip, np.fliplr, np.flipud),
@@ -55,6 +71,12 @@ FUNCTIONS[np.size] = lambda a, axis=None: a.size if axis is None else a.shape[ax
 FUNCTIONS[np.iscomplexobj] = lambda a: a.is_complex
 FUNCTIONS[np.matrix_transpose] = lambda a: a.mT
 FUNCTIONS[np.append] = lambda a, b, axis=None: np.concatenate([a, b], axis=axis)
+FUNCTIONS[np.meshgrid] = lambda *vectors, indexing="xy": tuple(
+    _rearrange(lambda places: list(np.meshgrid(*places, indexing=indexing)), vectors)
+)
+FUNCTIONS[np.insert] = lambda a, obj, values, axis=None: _rearrange(
+    lambda places: np.insert(places[0], obj, places[1], axis), [a, values]
+)
 FUNCTIONS[np.pad] = lambda a, pad_width: _rearrange(np.pad, a, pad_width)
 FUNCTIONS[np.full_like] = lambda a, fill_value: a.like(np.zeros(a.shape, a.dtype)) + fill_value
 FUNCTIONS[np.zeros_like] = FUNCTIONS[np.empty_like] = lambda a, dtype=None: a.like(np.zeros(a.shape, dtype or a.dtype))
@@ -104,3 +126,10 @@ def where(condition: Any, *choices: Any) -> Any:
     duck = duck_among(condition, *choices)
     mask = condition.truth().data if isinstance(condition, Duck) else np.asarray(condition)[..., None]
     return type(duck)(np.where(mask, *map(duck.lift, choices)))
+
+
+@implements(np.select)
+def select(conditions: Any, choices: Any, default: Any = 0) -> Any:
+    for condition, choice in zip(conditions[::-1], choices[::-1], strict=True):
+        default = np.where(condition, choice, default)
+    return default

@@ -74,7 +74,21 @@ def constant(value: Any, scale: float = 1.0) -> Any:
     if abs(number) <= 2**32 and (number * 2**20).is_integer():
         return fmpq(*number.as_integer_ratio())
     is_residue = float(f"{number:.8e}") != number  # one such as 6.6e-34 was written, not left by cancellation
-    return arb(number, 2.0**-40 * max(scale * is_residue, abs(number)))
+    return arb(number, max(2.0**-40 * max(scale * is_residue, abs(number)), is_residue * _cancelled(number)))
+
+
+def _cancelled(number: float) -> float:
+    """Half the last bit in use. Cancellation, as in (1e6 + 0.1) − 1e6, leaves zeros below the bit it rounded at."""
+    numerator, denominator = number.as_integer_ratio()
+    last_bit = numerator & -numerator
+    return last_bit / (2 * denominator) if abs(numerator) > 256 * last_bit else 0.0  # 3 · 2⁻³⁰ was written
+
+
+def exactly(value: float | complex) -> Any:
+    """A float as the very number that it is."""
+    if isinstance(value, complex):
+        return Complex(exactly(value.real), exactly(value.imag))
+    return fmpq(*value.as_integer_ratio())
 
 
 def datum(value: Any, scale: float) -> Any:
@@ -168,7 +182,7 @@ def power(x: Any, p: Any) -> Any:
     if isinstance(p, fmpq) and p.q == 1:
         return _whole_power(x, int(p.p))
     if isinstance(x, Complex) or isinstance(p, Complex):
-        return _from_acb(_to_acb(x) ** _to_acb(p))
+        return from_acb(to_acb(x) ** to_acb(p))
     if x < 0 or not is_finite(x):
         return arb.nan()
     if isinstance(x, fmpq) and isinstance(p, fmpq) and p.q <= 64:
@@ -212,18 +226,18 @@ def elementary(name: str) -> Callable[[Any], Any]:
 
     def function(x: Any) -> Any:
         if isinstance(x, Complex):
-            return _from_acb(getattr(_to_acb(x), name)())
+            return from_acb(getattr(to_acb(x), name)())
         value = getattr(arb(x), name)()
         return fmpq(value.unique_fmpz()) if value.is_integer() and abs(value) < 2 else value
 
     return function
 
 
-def _to_acb(x: Any) -> Any:
+def to_acb(x: Any) -> Any:
     return acb(arb(real(x)), arb(imag(x)))
 
 
-def _from_acb(z: Any) -> Complex:
+def from_acb(z: Any) -> Complex:
     return Complex(z.real, z.imag)
 
 
@@ -250,6 +264,11 @@ UFUNCS: dict[np.ufunc, Callable[..., Any]] = {
     np.conjugate: conjugate,
     np.maximum: maximum,
     np.minimum: minimum,
+    np.fmax: maximum,
+    np.fmin: minimum,
+    np.heaviside: lambda x, at_zero: at_zero if equal(x, ZERO) else fmpq(int(less(ZERO, x))),
+    np.deg2rad: lambda x: x * arb.pi() / 180,
+    np.rad2deg: lambda x: x * 180 / arb.pi(),
     np.floor: floor,
     np.ceil: lambda x: -floor(-x),
     np.trunc: lambda x: sign(x) * floor(abs(x)),

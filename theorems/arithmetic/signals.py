@@ -19,6 +19,10 @@ class Unsupported(Signal):
     """The body needs something that this arithmetic cannot give."""
 
 
+class Escaped(Unsupported):
+    """A value was wanted as a float, or in a plain array."""
+
+
 class TooClose(Unsupported):
     """The body branches on a comparison of balls that overlap."""
 

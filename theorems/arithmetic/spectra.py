@@ -5,11 +5,11 @@ diagonalised approximately, and Weyl's inequality turns the residual into a boun
 """
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from flint import acb, acb_mat, arb, ctx, fmpq
+from flint import acb_mat, arb, ctx, fmpq
 
 from theorems.inputs import Array
 
@@ -22,14 +22,17 @@ _middle = np.frompyfunc(lambda x: arb(x).mid(), 1, 1)
 _LARGEST_POLYNOMIAL = 16  # beyond this degree the residual bound is much quicker
 
 
-def _floats(a: Array) -> Array:
+def floats(a: Array) -> Array:
     return np.array([numbers.to_float(x) for x in a.flat]).reshape(a.shape)
 
 
-def _from_lower(a: Array) -> Array:
-    """The Hermitian matrix that LAPACK would read."""
-    full = np.where(np.tri(len(a), dtype=bool), a, conjugate(a.T))
-    return embed(full) if is_complex(a) else full
+def hermitian_from_lower(a: Array) -> Array:
+    """The matrix that LAPACK would read."""
+    return np.where(np.tri(len(a), dtype=bool), a, conjugate(a.T))
+
+
+def _symmetric(a: Array) -> Array:
+    return embed(hermitian_from_lower(a)) if is_complex(a) else hermitian_from_lower(a)
 
 
 def _roots(a: Array) -> list[Any]:
@@ -85,43 +88,35 @@ def _symmetric_eigenvalues(a: Array) -> Array:
 
 
 def eigvalsh(a: Array) -> Array:
-    return _symmetric_eigenvalues(_from_lower(a))[:: 2 if is_complex(a) else 1]
+    return _symmetric_eigenvalues(_symmetric(a))[:: 2 if is_complex(a) else 1]
 
 
-def eigh(a: Array) -> tuple[Array, Array]:
-    """For real matrices with simple eigenvalues. The vectors have LAPACK's signs."""
-    if is_complex(a):
-        raise Unsupported("eigenvectors of a complex matrix")
-    values, vectors, residual = _diagonalise(_from_lower(a))
-    gap = min(np.diff(values), default=arb(1), key=lambda x: x.mid()) - 2 * residual
-    if not gap > 0:
-        raise Unsupported("eigenvectors of a repeated eigenvalue")
-    enclosed = from_flint(vectors) + arb(0, (2 * residual / gap).abs_upper())  # Davis and Kahan's sin θ theorem
-    signs = np.where(np.sum(_floats(enclosed) * np.linalg.eigh(_floats(a))[1], axis=0) < 0, -1, 1)
-    return eigvalsh(a), enclosed * signs.astype(object)
-
-
-def singular_values(a: Array, compute_uv: bool = True, full_matrices: bool = True) -> Array:
-    if compute_uv:
-        raise Unsupported("singular vectors")
+def singular_values(a: Array) -> Array:
     gram = conjugate(a.T) @ a if a.shape[0] >= a.shape[1] else a @ conjugate(a.T)
     return np.frompyfunc(numbers.sqrt, 1, 1)(eigvalsh(gram)[::-1])
 
 
 def eigvals(a: Array) -> Array:
     """In the order in which LAPACK gives them."""
-    if is_rational(a):
-        roots = _roots(a)
-    else:
-        matrix = acb_mat(*a.shape, [acb(arb(numbers.real(x)), arb(numbers.imag(x))) for x in a.flat])
-        try:
-            roots = [Complex(z.real, z.imag) for z in matrix.eig(multiple=True)]
-        except ValueError:
-            raise Unsupported("eigenvalues that are too close to separate") from None
-    ordered = []
-    for target in np.linalg.eigvals(_floats(a)):
-        ordered.append(roots.pop(int(np.argmin([abs(numbers.to_float(root) - target) for root in roots]))))
-    return np.array(ordered, dtype=object)
+    roots = _roots(a) if is_rational(a) else list(map(numbers.from_acb, separate(a, multiple=True)))
+    return np.array(roots, dtype=object)[nearest(roots, np.linalg.eigvals(floats(a)))]
+
+
+def separate(a: Array, **options: bool) -> Any:
+    """FLINT's certified eigensolver."""
+    try:
+        return acb_mat(*a.shape, list(map(numbers.to_acb, a.flat))).eig(**options)
+    except ValueError:
+        raise Unsupported("eigenvalues that are too close to separate") from None
+
+
+def nearest(values: Sequence[Any], targets: Array) -> list[int]:
+    """For each target in turn, the index of the nearest value not yet taken."""
+    left, order = dict(enumerate(map(numbers.to_float, values))), []
+    for target in targets:
+        order.append(min(left, key=lambda i: abs(left[i] - target)))
+        del left[order[-1]]
+    return order
 
 
 def funm(a: Array, f: Callable[[Array], Array]) -> Array:
@@ -130,7 +125,7 @@ def funm(a: Array, f: Callable[[Array], Array]) -> Array:
     With M = QΛQᵀ, ‖f(A) − f(M)‖² = Σ wᵢⱼ (f(aᵢ) − f(λⱼ))² and ‖A − M‖² = Σ wᵢⱼ (aᵢ − λⱼ)², where w is doubly
     stochastic. So pairs that are near add their largest difference, and the rest their steepest slope.
     """
-    symmetric = _from_lower(a)
+    symmetric = _symmetric(a)
     exact = _symmetric_eigenvalues(symmetric)
     images = f(exact)
     if is_complex(images):

@@ -1,22 +1,19 @@
 """The few things about a body that running it cannot show."""
 
 import dis
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from types import CodeType
 from typing import Any
+
+from theorems.arithmetic.rebinding import nested_code
 
 _RELATIONS = ("le", "lt", "ge", "gt", "eq", "loewner_le")
 _TYPE_TESTS = ("isinstance", "type", "isscalar", "hasattr")
 
 
 def _steps(function: Callable[..., Any]) -> list[dis.Instruction]:
-    def walk(code: CodeType) -> Iterator[dis.Instruction]:
-        yield from dis.get_instructions(code)
-        for inner in code.co_consts:
-            if isinstance(inner, CodeType):
-                yield from walk(inner)
-
-    return list(walk(function.__code__)) if hasattr(function, "__code__") else []
+    codes = nested_code(function.__code__) if hasattr(function, "__code__") else ()
+    return [step for code in codes for step in dis.get_instructions(code)]
 
 
 def only_asserts(function: Callable[..., Any]) -> bool:
@@ -38,9 +35,5 @@ def tests_equality(function: Callable[..., Any]) -> bool:
     )
 
 
-def tests_types(function: Callable[..., Any]) -> bool:
-    """Whether it can tell a duck array from a plain one."""
-    return any(
-        step.opname.startswith("LOAD_") and "CONST" not in step.opname and step.argval in _TYPE_TESTS
-        for step in _steps(function)
-    )
+def tests_types(code: CodeType) -> bool:
+    return any(name in _TYPE_TESTS for part in nested_code(code) for name in part.co_names)

@@ -84,7 +84,7 @@ def _judge_floats(statement: Statement, case: Case, relations: list[Relation], r
     holds, exact = Ruling("holds", tuple(relations)), proof.attempt(statement, case)
     if exact.acquits or (exact.too_close and all(r.is_bare or r.is_estimated or r.holds().all() for r in relations)):
         return holds
-    if not exact.obstacle and len(exact.failing) == len(relations):
+    if not exact.obstacle and exact.symbols == [relation.symbol for relation in relations]:
         if _rests_on_rounded_constants(statement, case):
             return holds
         return Ruling("violated", (relations[exact.failing.index(True)],), "proof")

@@ -6,7 +6,6 @@ import numpy as np
 
 from theorems.arithmetic import Exact, IllFormed, TooClose, Undefined, Unsupported, rigorously
 
-from . import bytecode
 from .cases import Case
 from .relations import Relation
 from .statement import Rejected, Statement, is_undefined
@@ -18,6 +17,8 @@ class Attempt:
 
     failing: list[bool] = field(default_factory=list)
     """For each relation of the conclusion, whether it certainly fails. Empty if it could not be run."""
+    symbols: list[str] = field(default_factory=list)
+    """Of those relations. If floats give others, the two runs did not state the same thing."""
     proved: set[str] = field(default_factory=set)
     """The premises that certainly hold."""
     obstacle: str = ""
@@ -47,7 +48,7 @@ def attempt(statement: Statement, case: Case) -> Attempt:
 
 
 def _run(statement: Statement, case: Case, found: Attempt) -> None:
-    if any(bytecode.tests_types(part.function) for part in (statement.conclusion, *statement.premises.values())):
+    if any(part.tests_types for part in (statement.conclusion, *statement.premises.values())):
         raise Unsupported("a test of a value's type")
     values = case.exact(statement.domain)
     for name, premise in statement.premises.items():
@@ -59,6 +60,7 @@ def _run(statement: Statement, case: Case, found: Attempt) -> None:
         else:
             found.obstacle = f"the premise {name!r} holds only up to rounding"
     relations = statement.conclusion(values)
+    found.symbols = [relation.symbol for relation in relations]
     found.failing = [not relation.is_estimated and relation.certainly() is False for relation in relations]
     if not any(
         fails and _is_exact(relation, bool(values)) for relation, fails in zip(relations, found.failing, strict=True)

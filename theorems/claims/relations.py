@@ -8,6 +8,7 @@ import numpy as np
 
 from theorems.arithmetic import Batch, Duck, Exact, IllFormed, Undefined, hermitian_part, numbers, require_hermitian
 from theorems.arithmetic.batch import is_positive_definite
+from theorems.arithmetic.layout import gather, holds_duck
 from theorems.inputs import Array, InputError
 
 from .estimate import Effort, Estimate, Interval, with_error
@@ -149,8 +150,8 @@ def show(value: Any) -> str:
 def _side(value: Any) -> Any:
     if isinstance(value, Duck):
         return value.astype(float) if value.dtype.kind in "biu" else value.copy()
-    if isinstance(value, list | tuple) and any(isinstance(item, Duck) for item in value):
-        return _side(np.stack(value))
+    if holds_duck(value):
+        return _side(gather(value))
     array = np.asarray(value)
     if array.dtype.kind == "O" and all(hasattr(item, "__float__") for item in array.flat):
         return array.astype(float)

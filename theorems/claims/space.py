@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 from weakref import WeakKeyDictionary
 
+from theorems.arithmetic import run_on_ducks
+
 from .parameters import Draw
 
 if TYPE_CHECKING:
@@ -44,7 +46,7 @@ class Space:
 
         def build(draw: Draw, sizes: Sizes) -> Any:
             value = self.build(draw, sizes)
-            return None if draw.parameters is None else f(value)
+            return None if draw.parameters is None else run_on_ducks(f, lambda g: g(value), draw.parameters)
 
         return Space(f"{self}.map({getattr(f, '__name__', 'f')})", build, self.sizes)
 

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from theorems.arithmetic import Duck
+from theorems.arithmetic import Duck, run_on_ducks
+from theorems.arithmetic.rebinding import with_helpers
 from theorems.inputs import InputError
 
 from . import bytecode
@@ -59,10 +60,17 @@ class Condition:
         self.takes = arguments(function, (*domain.variables, *domain.ranges), who)
         self._asserts = bytecode.only_asserts(function)
 
+    @property
+    def tests_types(self) -> bool:
+        """Whether it, or a helper of it, can tell a duck array from a plain one."""
+        return any(bytecode.tests_types(function.__code__) for function in with_helpers(self.function))
+
     def __call__(self, values: Mapping[str, Any]) -> list[Relation]:
         """Its relations, all of which must hold."""
         try:
-            returned = self.function(**{name: _own(values[name]) for name in self.takes})
+            returned = run_on_ducks(
+                self.function, lambda f: f(**{name: _own(values[name]) for name in self.takes}), list(values.values())
+            )
         except AssertionError as error:
             detail = str(error).strip().partition("\n")[0]
             return [Relation(np.False_, "", note=f"an assert failed{': ' if detail else ''}{detail}")]

@@ -34,9 +34,11 @@ def climbs_at_once(dimension: int, looping: bool, breadth: int = 1) -> int:
 
 
 class Explorer:
-    def __init__(self, rng: np.random.Generator, alpha: float, deadline: float = math.inf) -> None:
+    def __init__(
+        self, rng: np.random.Generator, alpha: float, deadline: float = math.inf, only_proofs: bool = False
+    ) -> None:
         """`alpha` is this shard's share of the chance that noise refutes a claim about expectations."""
-        self.rng, self.alpha, self.deadline = rng, alpha, deadline
+        self.rng, self.alpha, self.deadline, self.only_proofs = rng, alpha, deadline, only_proofs
         self.tally, self.draws_seed = Tally(), int(rng.integers(2**62))
         self.hearings = self.shaky_hearings = self.breadth = 0
 
@@ -124,7 +126,7 @@ class Explorer:
         for index in chosen[: MOST_HEARINGS - self.hearings]:
             self.hearings += 1
             finding = hear(evaluator, parameters[:, index], self.rng, self.alpha / MOST_HEARINGS, patient=alone)
-            if finding.ruling.status == "violated":
+            if finding.ruling.status == "violated" and (finding.is_proved or not self.only_proofs):
                 self.tally.found = finding
                 raise _Stop
             if finding.ruling.status == "unclear":

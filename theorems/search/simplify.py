@@ -23,6 +23,8 @@ def simplify(plan: Plan, finding: Finding, seconds: float = math.inf) -> Finding
     rng, deadline = generator(plan.seed, 1), time.monotonic() + seconds
     with quietly():
         if not plan.is_driven:
+            if not finding.is_proved and not plan.obstacle:  # it may have landed where a factorisation is not unique
+                finding = _search_at(plan, finding.case.sizes, rng, deadline, only_proofs=True) or finding
             finding = _smallest(plan, _plainest_kind(plan, finding, rng, deadline), rng, deadline)
         case = finding.case
         evaluator = Evaluator(plan.claim, case.sizes, case.given) if plan.is_driven else plan.evaluator(case.sizes)
@@ -32,23 +34,25 @@ def simplify(plan: Plan, finding: Finding, seconds: float = math.inf) -> Finding
         trail = Rounder(evaluator, case.parameters[:, None], rng).trail()
         for parameters in trail[:-7:-1]:
             simpler = hear(evaluator, parameters[:, 0], rng, FALSE_ALARMS, patient=False)
-            no_weaker = finding.ruling.evidence != "proof" or simpler.ruling.evidence == "proof"
+            no_weaker = simpler.is_proved or not finding.is_proved
             if simpler.ruling.status == "violated" and no_weaker and _floats_show_it(plan, simpler):
                 return simpler
     return finding
 
 
 def _floats_show_it(plan: Plan, finding: Finding) -> bool:
-    if finding.ruling.evidence != "proof":
+    if not finding.is_proved:
         return True
     return judge(plan.claim, finding.case.as_given(plan.claim.domain), generator(0)).status == "violated"
 
 
-def _search_at(plan: Plan, sizes: Sizes, rng: np.random.Generator, deadline: float) -> Finding | None:
+def _search_at(
+    plan: Plan, sizes: Sizes, rng: np.random.Generator, deadline: float, only_proofs: bool
+) -> Finding | None:
     evaluator = plan.evaluator(sizes)
     size, looping = evaluator.layout.size, bool(evaluator.obstacle)
     quota = 300 if looping else 20 * climb.cost(size, climbs_at_once(size, looping))
-    return Explorer(rng, FALSE_ALARMS, deadline).explore([evaluator], quota if size else 1, 1).found
+    return Explorer(rng, FALSE_ALARMS, deadline, only_proofs).explore([evaluator], quota if size else 1, 1).found
 
 
 def _plainest_kind(plan: Plan, finding: Finding, rng: np.random.Generator, deadline: float) -> Finding:
@@ -56,7 +60,7 @@ def _plainest_kind(plan: Plan, finding: Finding, rng: np.random.Generator, deadl
     for name in [name for name in finding.case.sizes if name.endswith("_kind")]:
         sizes = finding.case.sizes
         for kind in range(min(sizes[name], 3)):
-            if found := _search_at(plan, {**sizes, name: kind}, rng, deadline):
+            if found := _search_at(plan, {**sizes, name: kind}, rng, deadline, finding.is_proved):
                 finding = found
                 break
     return finding
@@ -77,7 +81,7 @@ def _smallest(plan: Plan, finding: Finding, rng: np.random.Generator, deadline: 
         middle = (extent(sizes) + extent(smaller[0])) // 2
         chosen = [frame for frame in smaller if not halving or extent(frame) <= middle][-1:-4:-1]
         for frame in chosen:
-            if found := _search_at(plan, frame, rng, deadline):
+            if found := _search_at(plan, frame, rng, deadline, finding.is_proved):
                 finding = found
                 break
         else:

@@ -27,6 +27,10 @@ class Finding:
     case: Case
     ruling: Ruling
 
+    @property
+    def is_proved(self) -> bool:
+        return self.ruling.evidence == "proof"
+
 
 @dataclass
 class Tally:

@@ -1,0 +1,71 @@
+"""Enclosures of eigenvectors, singular vectors and QR factors, where they are unique but for a sign or phase.
+
+That phase is taken from LAPACK, so that a body sees what it sees in floats.
+"""
+
+from collections import namedtuple
+
+import numpy as np
+
+from theorems.inputs import Array
+
+from . import numbers, spectra
+from .exact_linalg import cholesky, conjugate, from_flint, is_complex, rank, real, solve
+from .signals import Unsupported
+from .spectra import floats
+
+Eigen = namedtuple("Eigen", "eigenvalues eigenvectors")
+SVD = namedtuple("SVD", "U S Vh")
+QR = namedtuple("QR", "Q R")
+
+_divide, _sqrt = np.frompyfunc(numbers.divide, 2, 1), np.frompyfunc(numbers.sqrt, 1, 1)
+_exactly = np.frompyfunc(numbers.exactly, 1, 1)
+
+
+def _aligned(vectors: Array, reference: Array) -> Array:
+    """Scale each column to length 1, and turn it as near as it goes to that of the floats given."""
+    turned = vectors * np.sum(conjugate(vectors) * _exactly(reference), axis=0)
+    return _divide(turned, _sqrt(np.sum(real(turned * conjugate(turned)), axis=0)))
+
+
+def _eigenvectors(a: Array, values: Array, reference: Array) -> Array:
+    """For these simple eigenvalues, in their order."""
+    found, vectors = spectra.separate(a, right=True)
+    order = spectra.nearest(list(map(numbers.from_acb, found)), floats(values))
+    vectors = _aligned(np.frompyfunc(numbers.from_acb, 1, 1)(from_flint(vectors))[:, order], reference)
+    return vectors if is_complex(a, values) or np.iscomplexobj(reference) else real(vectors)
+
+
+def eigh(a: Array) -> Eigen:
+    values = spectra.eigvalsh(a)
+    return Eigen(values, _eigenvectors(spectra.hermitian_from_lower(a), values, np.linalg.eigh(floats(a))[1]))
+
+
+def eig(a: Array) -> Eigen:
+    values, reference = spectra.eigvals(a), np.linalg.eig(floats(a))
+    values = values[spectra.nearest(list(values), reference.eigenvalues)]
+    return Eigen(values, _eigenvectors(a, values, reference.eigenvectors))
+
+
+def svd(a: Array, full_matrices: bool = True, compute_uv: bool = True) -> Array | SVD:
+    values, (rows, columns) = spectra.singular_values(a), a.shape
+    if not compute_uv:
+        return values
+    if (full_matrices and rows != columns) or not values[-1] > 0:
+        raise Unsupported("singular vectors that are not unique")
+    reference, adjoint = np.linalg.svd(floats(a), full_matrices=False), conjugate(a.T)
+    if rows < columns:
+        left = _eigenvectors(a @ adjoint, values * values, reference.U)
+        return SVD(left, values, _divide(conjugate(left.T) @ a, values[:, None]))
+    right = _eigenvectors(adjoint @ a, values * values, reference.Vh.conj().T)
+    return SVD(_divide(a @ right, values), values, conjugate(right.T))
+
+
+def qr(a: Array) -> QR:
+    leading = a[:, : len(a)]
+    if rank(leading) < leading.shape[1]:
+        raise Unsupported("a QR factorisation that is not unique")
+    adjoint = conjugate(leading.T)
+    signs = np.where(np.diag(np.linalg.qr(floats(a)).R).real < 0, -1, 1).astype(object)
+    rows = solve(cholesky(adjoint @ leading), adjoint) * signs[:, None]
+    return QR(conjugate(rows.T), np.where(np.tri(len(rows), a.shape[1], -1), np.array(numbers.ZERO, object), rows @ a))
