@@ -127,6 +127,19 @@ def test_exact_arithmetic_agrees_with_numpy(expression):
         assert np.shape(result) == np.shape(expected)
 
 
+@pytest.mark.parametrize("n", [2, 3])
+@pytest.mark.parametrize("scale", [1e-200, 1, 1e200])
+def test_small_spectra_in_large_batches_are_as_accurate_as_lapacks(n, scale):
+    rng = np.random.default_rng(0)
+    spectra = rng.integers(-2, 3, (6000, n)) + rng.normal(size=(6000, n)) * 10.0 ** rng.integers(-20, 1, (6000, 1))
+    spectra[:1000] = np.rint(spectra[:1000])
+    Q = la.qr(rng.normal(size=(6000, n, n))).Q
+    Q[::3] = np.eye(n)
+    stack = scale * np.tril(Q * spectra[:, None] @ Q.mT)
+    found = la.eigvalsh(Batch(np.moveaxis(stack, 0, -1))).data.T / scale
+    assert np.all(np.abs(found - np.sort(spectra)) <= 4e-15 * np.abs(spectra).max(axis=1, keepdims=True) + 1e-99)
+
+
 def test_writing_follows_numpy():
     def body(A, x):
         row, corner = A[0], A[1, 1]

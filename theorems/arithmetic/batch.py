@@ -10,8 +10,10 @@ from theorems.inputs import Array
 
 from .duck import COMPARISONS, Duck, duck_among
 from .signals import Diverged, Undefined, Unsupported
+from .small_spectra import of_order_three, of_order_two
 
 _GROWING = {np.add, np.subtract, np.multiply, np.power, np.square}
+_CLOSED_FORMS: dict[tuple[int, ...], Callable[[Array], Array]] = {(2, 2): of_order_two, (3, 3): of_order_three}
 
 
 class Batch(Duck):
@@ -105,6 +107,12 @@ def _solve(a: Any, b: Any) -> Any:
     return _stacked(np.linalg.solve, a, np.moveaxis(b.data, -1, 0))
 
 
+def _eigvalsh(a: Batch, UPLO: str = "L") -> Any:
+    if a.shape in _CLOSED_FORMS and a.dtype == float and UPLO == "L" and a.cases >= 128:
+        return Batch(_CLOSED_FORMS[a.shape](a.data))
+    return _stacked(np.linalg.eigvalsh, a, UPLO)
+
+
 def is_positive_definite(data: Array, shift: Array) -> Array:
     """For each case, whether a Hermitian matrix less `shift` times I has a Cholesky factor."""
     rest = data - np.eye(len(data))[..., None] * shift
@@ -116,6 +124,6 @@ def is_positive_definite(data: Array, shift: Array) -> Array:
     return definite
 
 
-Batch.primitives[np.linalg.solve] = _solve
-for _name in ("cholesky", "det", "eig", "eigh", "eigvals", "eigvalsh", "matrix_rank", "pinv", "qr", "slogdet", "svd"):
+Batch.primitives.update({np.linalg.solve: _solve, np.linalg.eigvalsh: _eigvalsh})
+for _name in ("cholesky", "det", "eig", "eigh", "eigvals", "matrix_rank", "pinv", "qr", "slogdet", "svd"):
     Batch.primitives[getattr(np.linalg, _name)] = partial(_stacked, getattr(np.linalg, _name))

@@ -29,6 +29,8 @@ def _rearrange(function: Callable[..., Array], arrays: Any, *args: Any, **kwargs
     args = tuple(arg.concrete() if isinstance(arg, Duck) else arg for arg in args)
     where = function(positions(arrays), *args, **kwargs)
     duck = duck_among(*leaves)
+    if len(leaves) == 1 and not isinstance(where, list) and where.all():
+        return type(duck)(duck.ravel().data[where - 1])
     parts = [duck.like(leaf).ravel().data for leaf in leaves]
     if any(part.dtype == object for part in parts):
         parts = [duck.apply(np.positive, type(duck)(part)) for part in parts]

@@ -39,7 +39,10 @@ def require_hermitian(A: Array, name: str) -> None:
         asymmetric = any(numbers.absolute(x) > 0 for x in skew)
     else:
         data = A.data if isinstance(A, Duck) else A[..., None]
-        skew = np.abs(data - np.conj(data.swapaxes(0, 1))).max(axis=(0, 1))
+        mirrored = data.swapaxes(0, 1).conj()
+        if (data == mirrored).all():
+            return
+        skew = np.abs(data - mirrored).max(axis=(0, 1))
         wrong = skew > _ASYMMETRY * np.maximum(1e-6, np.abs(data).max(axis=(0, 1)))
         asymmetric = bool(wrong.all())
         if not asymmetric and wrong.any() and isinstance(A, Duck):

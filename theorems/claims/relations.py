@@ -86,6 +86,8 @@ class Relation:
 
     def holds(self, floor: float = 1e-4) -> Array:
         """For each case, whether it holds up to rounding, taking the sides to be at least `floor` in size."""
+        if self.symbol == "=" and isinstance(self.left, Batch) and not (gaps := columns(self.signed_gap())).any():
+            return np.ones(gaps.shape[1], bool)  # as for a premise that is built in
         scale = self.scale()
         slack = np.where(np.isfinite(scale), TIE * np.maximum(scale, floor), np.nan)
         if self.symbol == "≼" and isinstance(difference := self.right - self.left, Batch):

@@ -89,9 +89,11 @@ def climb(
             u[np.ix_(free, over)] += (0.02 * units[over] * rng.standard_normal((len(chosen), d))).T
             age[over], failures[over], recent[over], last_step[over] = 0, 0, np.inf, 0
 
-        probes = np.repeat(u[:, :, None], d + 1, axis=2)
-        probes[free, :, np.arange(1, d + 1)] += _DIFFERENCE * units.T
-        values = score(chart.parameters(probes.reshape(len(u), -1))).objective.reshape(climbs, d + 1)
+        moved = u.copy()
+        moved[free] += _DIFFERENCE * units.T
+        probes = np.repeat(chart.parameters(u)[:, :, None], d + 1, axis=2)
+        probes[free, :, np.arange(1, d + 1)] = chart.parameters(moved)[free]
+        values = score(probes.reshape(len(u), -1)).objective.reshape(climbs, d + 1)
         here = values[:, 0]
         gradient = (values[:, 1:] - here[:, None]) / _DIFFERENCE
         gradient[~np.isfinite(gradient)] = 0
