@@ -68,7 +68,7 @@ def test_factors_multiply_back_to_enclose_the_matrix(entries):
 @pytest.mark.parametrize("factorise", [np.linalg.svd, np.linalg.qr, np.linalg.eig, np.linalg.eigh])
 def test_factors_that_are_not_unique_are_not_enclosed(factorise):
     with pytest.raises(Unsupported), rigorously():
-        factorise(Exact.of(np.ones((3, 3))))
+        factorise(Exact.of(np.ones((3, 3))))[-1] + 1
 
 
 def test_directed_rounding_is_found_and_undone():

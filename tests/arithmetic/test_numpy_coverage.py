@@ -47,7 +47,7 @@ la.eigh(H)[1]; la.eig(A)[0]; la.eig(A)[1]; la.eig(P).eigenvectors; la.eig(Z)[1];
 la.svd(X, full_matrices=False)[0]; la.svd(X.T, full_matrices=False)[2]; la.qr(X).R; la.qr(A)[0]; la.qr(Z)[0]
 la.qr(X.T)[1]; la.eigh(np.stack([P, A + A.T]))[1]; np.roots(x); np.roots(np.pad(x, 1)); np.meshgrid(x, y[:2])[1]
 np.insert(x, 1, y[0]); np.insert(A, 1, x, axis=1); np.select([x > 0, y > 0], [x, y], 7); np.linspace(x[0], 2, 4)
-np.linspace(x, y, 3, endpoint=False); np.trapezoid(A, y); np.nansum(np.log(x)); np.angle(Z); np.fmax(x, y)
+np.linspace(x, y, 3, endpoint=False); np.trapezoid(A, y); np.nansum(np.log(x)); np.angle(Z); np.sqrt(x.astype(complex))
 np.heaviside(x, 0.5); np.deg2rad(x); round(x[0]); round(x[0] / 3, 2)
 """
 BEYOND_THE_PROTOCOLS = """
@@ -56,13 +56,17 @@ np.mean([v * v for v in x]); np.max((x[0], y[1])); la.det([[x[0], 1], [2, y[0]]]
 np.full((2, 3), x[0]); np.r_[1, x, y[0]]; np.r_[A, B]; np.c_[np.ones(3), x, X]; np.dot([1, x[0]], [y[0], 2])
 np.array([x[0] > 0, True]); np.array([x[0], 2], dtype=int); filled(np.zeros(3), x); filled(np.eye(3), A)
 filled(np.empty(3), x)[1]; filled(np.array([1.0, 2, 3]), x); filled(np.zeros_like(np.eye(3)), A)
-np.concatenate([np.array([x[0]]), y]); np.add.outer(np.array([x[0], 1]), y)
+np.concatenate([np.array([x[0]]), y]); np.add.outer(np.array([x[0], 1]), y); np.vstack([[x[0], 1], [2, y[0]]])
+np.maximum.reduce([x[0], y[0]]); np.array(x, ndmin=2); np.arange(np.sum(x > 0) + 1) * y[0]; x[[0, np.argmax(y)]]
+np.log(x, where=x > 0, out=np.zeros(3)); np.sum(x > 0, dtype=float); np.sqrt(np.array([x[0], 1j])[0])
+np.log(filled(np.zeros(3, complex), x)); filled(np.linspace(0, 1, 3), x); la.qr(X, "r"); la.svd(X)[0][:, :2]
+la.eigh(np.outer(x, x))[0]; la.svd(np.outer(x, y))[1]
 """
 ONLY_IN_BATCHES = "la.svd(X)[0]; np.sinc(0) * np.spacing(x)"
 
 
 def expressions(text):
-    return [expression.strip() for line in text.splitlines() if line for expression in line.split(";")]
+    return [expression.strip() for line in text.splitlines() if line.strip() for expression in line.split(";")]
 
 
 def case(seed):
@@ -156,6 +160,26 @@ def test_writing_follows_numpy():
     assert np.array_equal(
         body(Batch(CASES[0]["A"][..., None].copy()), Batch(CASES[0]["x"][..., None])).data[..., 0], expected
     )
+
+
+@pytest.mark.parametrize(
+    "view",
+    expressions("""
+    np.array_split(A, 2)[1]; np.split(A, 3, axis=1)[2]; np.swapaxes(A, 0, 1); np.fliplr(A); np.rot90(A); A.real
+    np.atleast_2d(A[1]); np.expand_dims(A, 1); np.squeeze(A[:1]); np.moveaxis(A, 0, 1); np.flip(A.T); A.ravel()
+    """),
+)
+def test_a_view_shares_its_entries_as_in_numpy(view):
+    def body(A):
+        part, diagonal = eval(view), np.diag(A)
+        part[0] += 5
+        return A + diagonal
+
+    matrices = [CASES[0]["A"], CASES[1]["A"]]
+    expected = np.stack([body(A.copy()) for A in matrices], axis=-1)
+    assert np.array_equal(body(Batch(np.stack(matrices, axis=-1))).data, expected)
+    with rigorously():
+        assert np.array_equal(body(Exact.of(matrices[0])).floats(), expected[..., 0])
 
 
 def swallowing(x):

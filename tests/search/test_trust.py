@@ -21,6 +21,23 @@ def round_trip(x):
     return (x + 1e8) - 1e8
 
 
+def doubled(x):
+    x *= 2
+    return np.array([x[0], x[1]])
+
+
+def centred_through_a_view(x):
+    z = x + 1j
+    z.real[:] -= x.mean()
+    return z
+
+
+class Methods:
+    @staticmethod
+    def centred(x):
+        return x - x.mean() if isinstance(x, np.ndarray) else x
+
+
 def polar(A):
     U, _, Vh = np.linalg.svd(A)
     return U @ Vh
@@ -35,6 +52,15 @@ TRUE = {name: value for name, value in EXAMPLES.items() if isinstance(value, Cla
         lambda t: eq(np.linalg.det(np.array([[np.cos(t), -np.sin(t)], [np.sin(t), np.cos(t)]])), 1)
     ),
     "a polar factor": claim(A=MATRIX)(lambda A: le(np.trace(A), np.trace(polar(A).T @ A))),
+    "a map that writes to its argument": claim(y=spaces.real(2, low=0, high=1).map(doubled))(
+        lambda y: (le(y, 2), eq((y + 1e9) - 1e9, y))
+    ),
+    "a write to a real part": claim(x=VECTOR, cases=3000)(lambda x: eq(centred_through_a_view(x).sum().real, 0)),
+    "a method that tests types": claim(x=VECTOR, cases=3000)(lambda x: eq(Methods.centred(x).sum(), 0)),
+    "a ball that is too wide to tell from NaN": claim(a=spaces.positive())(
+        lambda a: le(np.pi / 2, np.nansum([np.arcsin(np.minimum(np.sqrt(a) ** 2 / a, 1))]))
+    ),
+    "a signed zero": claim(a=spaces.positive())(lambda a: eq(np.angle(np.conj(-a + 0j)) + a - a, -np.pi)),
     "constants alone": claim()(lambda: eq(0.1 + 0.2 - 0.3, 0)),
     "absorption": claim(x=X)(lambda x: eq((x + 1e16) - 1e16, x)),
     "a strict tie in floats only": claim(x=X)(lambda x: lt(np.tanh(x), 1)),
@@ -153,6 +179,11 @@ def test_a_body_without_a_value_is_undecided(body, seed):
 def test_a_violation_that_cannot_be_confirmed_is_undecided(seed):
     result = check(claim(x=X)(lambda x: le(float(float(x) == 1), 0.5)), cases=2000, seed=seed)
     assert result.verdict == "undecided" and result.closest == {"x": 1}
+
+
+def test_exact_arithmetic_does_not_overrule_a_plain_violation_in_silence(seed):
+    result = check(claim(x=spaces.real(3))(lambda x: eq(Methods.centred(x), x)), cases=2000, seed=seed)
+    assert result.verdict == "undecided" and "not in exact arithmetic" in result.reason
 
 
 def test_any_other_exception_comes_through_with_its_case(seed):

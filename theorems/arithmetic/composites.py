@@ -12,7 +12,8 @@ from .signals import Unsupported
 _SMALL_PRODUCT = 400  # multiplications per case below which einsum beats a BLAS call for each case
 
 
-def _reduce(ufunc: np.ufunc, a: Duck, axis: Any = None, *, keepdims: bool = False) -> Any:
+def _reduce(ufunc: np.ufunc, a: Duck, axis: Any = None, dtype: Any = None, *, keepdims: bool = False) -> Any:
+    a = a if dtype is None else a.astype(dtype)
     return type(a)(a.fold(ufunc, "reduce", a.data, axis=a.axes(axis), keepdims=keepdims))
 
 
@@ -118,7 +119,7 @@ def diff(a: Any, n: int = 1, axis: int = -1) -> Any:
 
 @implements(np.linspace)
 def linspace(start: Any, stop: Any, num: int = 50, endpoint: bool = True) -> Any:
-    return start + np.multiply.outer(np.arange(num), stop - start) / max(1, num - endpoint)
+    return start + np.multiply.outer(np.arange(int(num)), stop - start) / max(1, int(num) - endpoint)
 
 
 @implements(np.trapezoid)

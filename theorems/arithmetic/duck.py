@@ -109,6 +109,12 @@ class Duck:
         return self.data[..., 0]
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        if "out" in options:
+            out, where = options.pop("out")[0], options.pop("where", True)
+            if not isinstance(out, Duck):
+                raise Escaped("writing into a plain array")
+            out[...] = np.where(where, getattr(ufunc, method)(*inputs, **options), out)
+            return out
         if method == "__call__" and not options:
             if ufunc.signature is None and ufunc.nout == 1:
                 return type(self)(self.apply(ufunc, *inputs))
@@ -121,15 +127,18 @@ class Duck:
             axis = options.pop("axis", 0)
             axis = self.axes(axis) if method == "reduce" else self.axis(axis)
             return type(self)(self.fold(ufunc, method, self.data, axis=axis, **options))
-        if "out" in options and not isinstance(options["out"][0], Duck):
-            raise Escaped("writing into a plain array")
         raise Unsupported(f"this use of {ufunc.__name__}")
 
     def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
         implementation = self.primitives.get(function) or FUNCTIONS.get(function)
         if implementation is None:
             raise Unsupported(f"{function.__module__}.{function.__name__}")
-        return implementation(*args, **kwargs)
+        try:
+            return implementation(*args, **kwargs)
+        except TypeError as error:
+            if "unexpected keyword" not in str(error):
+                raise
+            raise Unsupported(f"{function.__module__}.{function.__name__} with {str(error).split()[-1]}") from None
 
     def __array__(self, *args: Any, **kwargs: Any) -> Any:
         raise Escaped("conversion to a plain array (foreign code, or writing into an array made outside the body)")
@@ -167,7 +176,7 @@ class Duck:
         return iter([self[i] for i in range(len(self))])
 
     def __getitem__(self, index: Any) -> Self:
-        index = index if isinstance(index, tuple) else (index,)
+        index = _parts(index)
         if any(isinstance(part, Duck) and part.dtype != bool for part in index):
             return self._gather(index)
         data = self.data[_plain(index)]
@@ -200,7 +209,7 @@ class Duck:
         data = self.lift(value)
         if not np.can_cast(data.dtype, self.data.dtype, "same_kind"):
             raise Unsupported("an assignment that changes the type of a value")
-        self.data[_plain(index if isinstance(index, tuple) else (index,))] = data
+        self.data[_plain(_parts(index))] = data
 
     def reshape(self, *shape: Any, order: str = "C") -> Self:
         shape = tuple(shape[0]) if len(shape) == 1 and isinstance(shape[0], tuple | list) else shape
@@ -225,11 +234,14 @@ class Duck:
     def tolist(self) -> Any:
         return [part.tolist() for part in self] if self.ndim else self
 
-    def astype(self, dtype: Any) -> Self:
-        return type(self)(self.data.astype(dtype))
+    def astype(self, dtype: Any, copy: bool = True) -> Self:
+        return type(self)(self.data.astype(dtype, copy=copy))
 
     def item(self) -> Self:
         return self.reshape(())
+
+    def fill(self, value: Any) -> None:
+        self[...] = value
 
     def sort(self, axis: int = -1) -> None:
         self[...] = np.sort(self, axis)
@@ -265,6 +277,14 @@ _METHODS = {
 
 def _dtype(value: Any) -> Any:
     return value.dtype if isinstance(value, Duck) else np.asarray(value).dtype
+
+
+def _parts(index: Any) -> tuple[Any, ...]:
+    """One index for each axis. A list such as [k, pivot] becomes a duck if it holds one."""
+    return tuple(
+        np.stack(part) if isinstance(part, list) and any(isinstance(item, Duck) for item in part) else part
+        for part in (index if isinstance(index, tuple) else (index,))
+    )
 
 
 def _plain(index: tuple[Any, ...]) -> tuple[Any, ...]:

@@ -25,6 +25,7 @@ _LOGICAL = {
     *(np.bitwise_and, np.bitwise_or, np.bitwise_xor, np.invert),
 }
 _constants = np.frompyfunc(numbers.constant, 2, 1)
+_complexes = np.frompyfunc(lambda x: Complex(x, numbers.ZERO) if isinstance(x, fmpq | arb) else x, 1, 1)
 
 
 @contextmanager
@@ -39,6 +40,11 @@ class Exact(Duck):
 
     __slots__ = ()
     primitives: ClassVar[dict[Any, Callable[..., Any]]] = {}
+
+    def __init__(self, data: Array) -> None:
+        """As in NumPy, one complex entry makes all of them complex."""
+        kinds = set(map(type, data.flat)) if data.dtype == object else set()
+        super().__init__(_complexes(data) if Complex in kinds and not kinds.isdisjoint((fmpq, arb)) else data)
 
     @classmethod
     def of(cls, entries: Any) -> Self:
@@ -122,11 +128,22 @@ class Exact(Duck):
 
     @property
     def real(self) -> Self:
-        return type(self)(np.frompyfunc(numbers.real, 1, 1)(self.lift(self)))
+        return self._part(numbers.real) if self.is_complex else self
 
     @property
     def imag(self) -> Self:
-        return type(self)(np.frompyfunc(numbers.imag, 1, 1)(self.lift(self)))
+        return self._part(numbers.imag)
+
+    def _part(self, take: Callable[[Any], Any]) -> Self:
+        data: Array = np.frompyfunc(take, 1, 1)(self.lift(self))
+        data.flags.writeable = False  # NumPy's is a view, and a write to this one would be lost
+        return type(self)(data)
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        value = self.like(value) if self.data.dtype == object else value
+        if self.data.dtype == object and value.is_complex and not self.is_complex:
+            raise Unsupported("writing a complex number into a real array")
+        super().__setitem__(index, value.astype(complex) if self.is_complex else value)
 
     def integers(self) -> Array:
         if self.data.dtype != object:
@@ -138,12 +155,14 @@ class Exact(Duck):
     def concrete(self) -> Array:
         return self.integers()[..., 0]
 
-    def astype(self, dtype: Any) -> Any:
+    def astype(self, dtype: Any, copy: bool = True) -> Any:
         if np.dtype(dtype).kind == "b":
             return self.truth()
         if np.dtype(dtype) not in (int, float, complex):
             raise Unsupported(f"conversion to {np.dtype(dtype)}")
-        return np.trunc(self) if np.dtype(dtype).kind == "i" else np.positive(self)
+        if np.dtype(dtype).kind == "c":
+            return type(self)(_complexes(self.lift(self)))
+        return np.trunc(self.real) if np.dtype(dtype).kind == "i" else np.positive(self.real)
 
     def __hash__(self) -> int:
         if self.ndim or not isinstance(self.entries[()], fmpq):
@@ -195,6 +214,6 @@ Exact.primitives.update(
         np.linalg.eigvals: partial(_on_matrix, spectra.eigvals),
         np.linalg.svd: partial(_on_matrix, factorisations.svd),
         np.linalg.eig: partial(_on_matrix, factorisations.eig),
-        np.linalg.qr: partial(_on_matrix, factorisations.qr),
+        np.linalg.qr: lambda a, mode="reduced": _on_matrix(factorisations.qr, a, mode=mode),
     }
 )

@@ -4,6 +4,7 @@ That phase is taken from LAPACK, so that a body sees what it sees in floats.
 """
 
 from collections import namedtuple
+from itertools import pairwise
 
 import numpy as np
 
@@ -28,9 +29,15 @@ def _aligned(vectors: Array, reference: Array) -> Array:
     return _divide(turned, _sqrt(np.sum(real(turned * conjugate(turned)), axis=0)))
 
 
+def _left_open(rows: int, columns: int) -> Array:
+    return np.full((rows, columns), numbers.NotUnique(), object)
+
+
 def _eigenvectors(a: Array, values: Array, reference: Array) -> Array:
-    """For these simple eigenvalues, in their order."""
-    found, vectors = spectra.separate(a, right=True)
+    """In the order of these eigenvalues. They are left open unless all of those are simple."""
+    found, vectors = spectra.separate(a, right=True, nonstop=True)
+    if not all(z.is_finite() for z in found):
+        return _left_open(*a.shape)
     order = spectra.nearest(list(map(numbers.from_acb, found)), floats(values))
     vectors = _aligned(np.frompyfunc(numbers.from_acb, 1, 1)(from_flint(vectors))[:, order], reference)
     return vectors if is_complex(a, values) or np.iscomplexobj(reference) else real(vectors)
@@ -51,19 +58,24 @@ def svd(a: Array, full_matrices: bool = True, compute_uv: bool = True) -> Array 
     values, (rows, columns) = spectra.singular_values(a), a.shape
     if not compute_uv:
         return values
-    if (full_matrices and rows != columns) or not values[-1] > 0:
-        raise Unsupported("singular vectors that are not unique")
-    reference, adjoint = np.linalg.svd(floats(a), full_matrices=False), conjugate(a.T)
-    if rows < columns:
-        left = _eigenvectors(a @ adjoint, values * values, reference.U)
-        return SVD(left, values, _divide(conjugate(left.T) @ a, values[:, None]))
-    right = _eigenvectors(adjoint @ a, values * values, reference.Vh.conj().T)
-    return SVD(_divide(a @ right, values), values, conjugate(right.T))
+    left = _left_open(rows, rows if full_matrices else len(values))
+    right = _left_open(columns if full_matrices else len(values), columns)
+    if all(larger > smaller for larger, smaller in pairwise([*values, 0])):
+        reference, adjoint = np.linalg.svd(floats(a), full_matrices=False), conjugate(a.T)
+        if rows < columns:
+            left = _eigenvectors(a @ adjoint, values * values, reference.U)
+            right[:rows] = _divide(conjugate(left.T) @ a, values[:, None])
+        else:
+            right = conjugate(_eigenvectors(adjoint @ a, values * values, reference.Vh.conj().T).T)
+            left[:, :columns] = _divide(a @ conjugate(right.T), values)
+    return SVD(left, values, right)
 
 
-def qr(a: Array) -> QR:
+def qr(a: Array, mode: str) -> Array | QR:
+    if mode == "r":
+        return qr(a, "reduced")[1]
     leading = a[:, : len(a)]
-    if rank(leading) < leading.shape[1]:
+    if rank(leading) < (leading.shape[1] if mode == "reduced" else len(a)) or mode == "raw":
         raise Unsupported("a QR factorisation that is not unique")
     adjoint = conjugate(leading.T)
     signs = np.where(np.diag(np.linalg.qr(floats(a)).R).real < 0, -1, 1).astype(object)

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 
 from theorems.inputs import Array
 
@@ -39,6 +40,17 @@ def _rearrange(function: Callable[..., Array], arrays: Any, *args: Any, **kwargs
     return [type(duck)(pool[part]) for part in where] if isinstance(where, list) else type(duck)(pool[where])
 
 
+def _view(function: Callable[..., Any], a: Any, *args: Any, **kwargs: Any) -> Any:
+    """Where NumPy gives views, a write must go through here too: the first case's view is extended to all."""
+    if isinstance(a, Duck) and not holds_duck(args):
+        first = function(a.data[..., 0], *args, **kwargs)
+        parts = first if isinstance(first, list) else [first]
+        if all(np.may_share_memory(part, a.data) or not np.size(part) for part in parts):
+            views = [type(a)(as_strided(p, (*p.shape, a.cases), (*p.strides, a.data.strides[-1]))) for p in parts]
+            return views if isinstance(first, list) else views[0]
+    return _rearrange(function, a, *args, **kwargs)
+
+
 def first_duck(value: Any) -> Duck | None:
     """The value if it is a duck, or else the first one in its nested lists."""
     if isinstance(value, list | tuple):
@@ -55,13 +67,18 @@ def gather(nested: Any) -> Any:
     return _rearrange(np.array, nested)
 
 
+_function: Any
 for _function in (
-    *(np.append, np.array_split, np.atleast_1d, np.atleast_2d, np.block, np.broadcast_to, np.column_stack),
-    *(np.concatenate, np.diag, np.diagflat, np.diagonal, np.expand_dims, np.flip, np.fliplr, np.flipud),
-    *(np.hstack, np.moveaxis, np.repeat, np.roll, np.rot90, np.split, np.squeeze, np.stack, np.swapaxes),
-    *(np.tile, np.tril, np.triu, np.vstack),
+    *(np.block, np.column_stack, np.concatenate, np.diagflat, np.hstack, np.repeat, np.roll, np.stack, np.tile),
+    *(np.tril, np.triu, np.vstack),
 ):
     FUNCTIONS[_function] = partial(_rearrange, _function)
+
+for _function in (
+    *(np.array_split, np.atleast_1d, np.atleast_2d, np.broadcast_to, np.diag, np.diagonal, np.expand_dims, np.flip),
+    *(np.fliplr, np.flipud, np.moveaxis, np.rot90, np.split, np.squeeze, np.swapaxes),
+):
+    FUNCTIONS[_function] = partial(_view, _function)
 
 for _name in ("shape", "ndim", "real", "imag"):
     FUNCTIONS[getattr(np, _name)] = partial(lambda name, a: getattr(a, name), _name)

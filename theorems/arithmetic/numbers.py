@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from flint import acb, arb, fmpq
@@ -44,6 +44,21 @@ class Complex:
     __rmul__ = __mul__
 
 
+class NotUnique:
+    """An entry that the mathematics leaves open, as in a basis of a null space. It may be carried, but not used."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        self._refuse()
+
+    def _refuse(self, *others: Any) -> NoReturn:
+        raise Unsupported("an eigenvector or singular vector that is not unique")
+
+    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __truediv__ = __rtruediv__ = _refuse
+    __neg__ = __abs__ = __lt__ = __le__ = __gt__ = __ge__ = __eq__ = __ne__ = _refuse
+
+
 def real(x: Any) -> Real:
     return x.real if isinstance(x, Complex) else x
 
@@ -58,7 +73,7 @@ def conjugate(x: Any) -> Any:
 
 def constant(value: Any, scale: float = 1.0) -> Any:
     """A number from a body. A float may be a rounded 1/3 or cos(π/2), so it is widened unless it is round."""
-    if isinstance(value, fmpq | arb | Complex):
+    if isinstance(value, fmpq | arb | Complex | NotUnique):
         return value
     if isinstance(value, int | np.integer | np.bool_):
         return fmpq(int(value))
@@ -264,8 +279,6 @@ UFUNCS: dict[np.ufunc, Callable[..., Any]] = {
     np.conjugate: conjugate,
     np.maximum: maximum,
     np.minimum: minimum,
-    np.fmax: maximum,
-    np.fmin: minimum,
     np.heaviside: lambda x, at_zero: at_zero if equal(x, ZERO) else fmpq(int(less(ZERO, x))),
     np.deg2rad: lambda x: x * arb.pi() / 180,
     np.rad2deg: lambda x: x * 180 / arb.pi(),

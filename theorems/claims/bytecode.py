@@ -2,7 +2,6 @@
 
 import dis
 from collections.abc import Callable
-from types import CodeType
 from typing import Any
 
 from theorems.arithmetic.rebinding import nested_code
@@ -12,8 +11,7 @@ _TYPE_TESTS = ("isinstance", "type", "isscalar", "hasattr")
 
 
 def _steps(function: Callable[..., Any]) -> list[dis.Instruction]:
-    codes = nested_code(function.__code__) if hasattr(function, "__code__") else ()
-    return [step for code in codes for step in dis.get_instructions(code)]
+    return [step for code in nested_code(function) for step in dis.get_instructions(code)]
 
 
 def only_asserts(function: Callable[..., Any]) -> bool:
@@ -35,5 +33,6 @@ def tests_equality(function: Callable[..., Any]) -> bool:
     )
 
 
-def tests_types(code: CodeType) -> bool:
-    return any(name in _TYPE_TESTS for part in nested_code(code) for name in part.co_names)
+def tests_types(function: Callable[..., Any]) -> bool:
+    """Whether it can tell a duck array from a plain one."""
+    return any(name in _TYPE_TESTS for code in nested_code(function) for name in code.co_names)

@@ -13,6 +13,7 @@ from theorems.inputs import Array
 from .domain import Domain
 from .parameters import rational
 from .space import Sizes
+from .values import each_leaf
 
 Nudge = Callable[[Array], Array]
 """Gives the signed step for each of some values."""
@@ -70,14 +71,6 @@ def _is_float(value: Any) -> bool:
     return isinstance(value, float | complex) or (
         isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "fc"
     )
-
-
-def each_leaf(value: Any, f: Callable[[Any], Any]) -> Any:
-    if type(value) in (list, tuple):
-        return type(value)(each_leaf(item, f) for item in value)
-    if type(value) is dict:
-        return {key: each_leaf(item, f) for key, item in value.items()}
-    return f(value)
 
 
 def _exactly(value: Any) -> Any:

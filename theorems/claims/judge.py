@@ -82,20 +82,37 @@ def _plainly_hold(relations: list[Relation]) -> bool:
 
 def _judge_floats(statement: Statement, case: Case, relations: list[Relation], rng: np.random.Generator) -> Ruling:
     holds, exact = Ruling("holds", tuple(relations)), proof.attempt(statement, case)
-    if exact.acquits or (exact.too_close and all(r.is_bare or r.is_estimated or r.holds().all() for r in relations)):
+    if exact.acquits:
+        if _plainly_fails(statement, case, relations, rng):
+            return Ruling("unclear", holds.relations, reason="it plainly fails in floats, but not in exact arithmetic")
         return holds
-    if not exact.obstacle and exact.symbols == [relation.symbol for relation in relations]:
-        if _rests_on_rounded_constants(statement, case):
-            return holds
-        return Ruling("violated", (relations[exact.failing.index(True)],), "proof")
-    ruling = measured_rounding.examine(statement, case, relations, rng, exact.obstacle)
-    if ruling.status == "violated" and case.parameters is not None and len(case.parameters):
-        # Tame parameters can build a wild matrix, so the values have to pass the same test.
-        ruling = measured_rounding.examine(statement, case.as_given(statement.domain), relations, rng, exact.obstacle)
+    if exact.too_close and all(r.is_bare or r.is_estimated or r.holds().all() for r in relations):
+        return holds
+    if (failed := exact.convicts(relations)) is not None:
+        return holds if _rests_on_rounded_constants(statement, case) else Ruling("violated", (failed,), "proof")
+    ruling = _examine(statement, case, relations, rng, exact.obstacle)
     if ruling.status != "holds":
         measured_rounding.require_firm_premises(statement, case, exact.proved, rng)
+    return ruling if ruling.reason else replace(ruling, reason=exact.obstacle or "a result that floats do not share")
+
+
+def _examine(
+    statement: Statement, case: Case, relations: list[Relation], rng: np.random.Generator, obstacle: str
+) -> Ruling:
+    ruling = measured_rounding.examine(statement, case, relations, rng, obstacle)
+    if ruling.status == "violated" and case.parameters is not None and len(case.parameters):
+        # Tame parameters can build a wild matrix, so the values have to pass the same test.
+        return measured_rounding.examine(statement, case.as_given(statement.domain), relations, rng, obstacle)
+    return ruling
+
+
+def _plainly_fails(statement: Statement, case: Case, relations: list[Relation], rng: np.random.Generator) -> bool:
+    """Whether a tame case fails so widely and steadily that the exact run, not rounding, is to be doubted."""
+    reals = np.abs(case.reals())
     return (
-        ruling if ruling.reason else replace(ruling, reason=exact.obstacle or "exact arithmetic takes another branch")
+        bool(np.all((reals == 0) | ((reals > 0.01) & (reals < 100))))
+        and any(not (r.is_bare or r.is_estimated) and np.min(r.gap()) < -1e-3 * max(1, r.scale()[0]) for r in relations)
+        and _examine(statement, case, relations, rng, "").status == "violated"
     )
 
 

@@ -12,11 +12,12 @@ from theorems.inputs import Array
 from theorems.shards import heartbeat
 
 from . import bytecode
-from .cases import Case, Nudge, each_leaf
+from .cases import Case, Nudge
 from .relations import Relation
 from .ruling import Ruling
 from .sampling import KINDS, sample
 from .statement import Condition, Rejected, Statement
+from .values import each_leaf
 
 SAFETY = 100
 """A violation must be this many times the largest disturbance seen."""

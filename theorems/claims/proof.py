@@ -5,20 +5,23 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from theorems.arithmetic import Exact, IllFormed, TooClose, Undefined, Unsupported, rigorously
+from theorems.arithmetic.rebinding import with_helpers
 
+from . import bytecode
 from .cases import Case
-from .relations import Relation
+from .relations import TIE, Relation
 from .statement import Rejected, Statement, is_undefined
 
 
 @dataclass
 class Attempt:
-    """It is a proof of a violation if something is `failing` and there is no `obstacle`."""
+    """What exact arithmetic made of a case."""
 
     failing: list[bool] = field(default_factory=list)
     """For each relation of the conclusion, whether it certainly fails. Empty if it could not be run."""
+    depths: list[float] = field(default_factory=list)
+    """By how much each fails."""
     symbols: list[str] = field(default_factory=list)
-    """Of those relations. If floats give others, the two runs did not state the same thing."""
     proved: set[str] = field(default_factory=set)
     """The premises that certainly hold."""
     obstacle: str = ""
@@ -28,6 +31,18 @@ class Attempt:
     @property
     def acquits(self) -> bool:
         return bool(self.failing) and not any(self.failing)
+
+    def convicts(self, in_floats: list[Relation]) -> Relation | None:
+        """The relation that is proved to fail, if floats show at least half of its violation.
+
+        Where they do not, exact arrays may have computed something else than NumPy does.
+        """
+        if self.obstacle or self.symbols != [relation.symbol for relation in in_floats]:
+            return None
+        for relation, fails, depth in zip(in_floats, self.failing, self.depths, strict=True):
+            if fails and -np.min(relation.gap()) >= depth / 2 - TIE * relation.scale()[0]:
+                return relation
+        return None
 
 
 def attempt(statement: Statement, case: Case) -> Attempt:
@@ -43,16 +58,17 @@ def attempt(statement: Statement, case: Case) -> Attempt:
     except Exception as error:
         if is_undefined(error):
             raise Undefined(str(error)) from None
+        found.failing = []
         found.obstacle = f"{type(error).__name__}: {error}"  # floats ran, so it is the exact arrays that it dislikes
     return found
 
 
 def _run(statement: Statement, case: Case, found: Attempt) -> None:
-    if any(part.tests_types for part in (statement.conclusion, *statement.premises.values())):
+    if any(bytecode.tests_types(part.function) for part in (statement.conclusion, *statement.premises.values())):
         raise Unsupported("a test of a value's type")
     values = case.exact(statement.domain)
     for name, premise in statement.premises.items():
-        answers = [None if relation.is_estimated else relation.certainly() for relation in premise(values)]
+        answers = [None if relation.is_estimated else relation.exactly()[0] for relation in premise(values)]
         if False in answers:
             raise Rejected(name)
         if all(answers):
@@ -60,8 +76,14 @@ def _run(statement: Statement, case: Case, found: Attempt) -> None:
         else:
             found.obstacle = f"the premise {name!r} holds only up to rounding"
     relations = statement.conclusion(values)
+    helpers = with_helpers(statement.conclusion.function)
+    if any(relation.is_bare for relation in relations) and any(map(bytecode.tests_types, helpers)):
+        raise Unsupported("a test of a value's type")  # a truth value has no depth that would give it away
     found.symbols = [relation.symbol for relation in relations]
-    found.failing = [not relation.is_estimated and relation.certainly() is False for relation in relations]
+    for relation in relations:
+        holds, depth = (None, 0.0) if relation.is_estimated else relation.exactly()
+        found.failing.append(holds is False)
+        found.depths.append(depth)
     if not any(
         fails and _is_exact(relation, bool(values)) for relation, fails in zip(relations, found.failing, strict=True)
     ):

@@ -95,16 +95,16 @@ class Relation:
         gaps = columns(self.gap())
         return (gaps > 0 * slack if self.is_strict else gaps >= -slack).all(axis=0)
 
-    def certainly(self) -> bool | None:
-        """In exact arithmetic: whether it holds, or None for a tie that the enclosures cannot break."""
+    def exactly(self) -> tuple[bool | None, float]:
+        """In exact arithmetic: whether it holds (None for a tie that balls cannot break), and how far it fails."""
         if self.is_bare:
-            return bool(np.all(self.left))
+            return bool(np.all(self.left)), 1.0
         gaps = list(Exact.lift(replace(self, left=Exact(Exact.lift(self.left))).gap()).flat)
         if not all(map(numbers.is_finite, gaps)):
             raise Undefined("a side is undefined")
-        if any(gap <= 0 if self.is_strict else gap < 0 for gap in gaps):
-            return False
-        return True if all(gap > 0 if self.is_strict else gap >= 0 for gap in gaps) else None
+        if failing := [gap for gap in gaps if (gap <= 0 if self.is_strict else gap < 0)]:
+            return False, max(abs(numbers.to_float(gap)) for gap in failing)
+        return True if all(gap > 0 if self.is_strict else gap >= 0 for gap in gaps) else None, 0.0
 
     def measured(self, effort: Effort) -> tuple["Relation", Interval]:
         """For expectations: this relation between values, and the larger side less the smaller."""
@@ -117,7 +117,7 @@ class Relation:
     def __bool__(self) -> bool:
         """True unless it fails by more than rounding or noise explains."""
         if isinstance(self.left, Exact) or isinstance(self.right, Exact):
-            return self.certainly() is not False
+            return self.exactly()[0] is not False
         if self.is_estimated:
             difference = self.ordered[1] - self.ordered[0]
             excess = np.abs(difference.value) if self.symbol == "=" else -difference.value

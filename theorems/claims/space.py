@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 from theorems.arithmetic import run_on_ducks
 
 from .parameters import Draw
+from .values import own_copy
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
@@ -46,7 +47,7 @@ class Space:
 
         def build(draw: Draw, sizes: Sizes) -> Any:
             value = self.build(draw, sizes)
-            return None if draw.parameters is None else run_on_ducks(f, lambda g: g(value), draw.parameters)
+            return None if draw.parameters is None else run_on_ducks(f, lambda g: g(own_copy(value)), draw.parameters)
 
         return Space(f"{self}.map({getattr(f, '__name__', 'f')})", build, self.sizes)
 

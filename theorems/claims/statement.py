@@ -9,14 +9,13 @@ from typing import Any
 import numpy as np
 
 from theorems.arithmetic import Duck, run_on_ducks
-from theorems.arithmetic.rebinding import with_helpers
 from theorems.inputs import InputError
 
 from . import bytecode
-from .cases import each_leaf
 from .domain import Domain
 from .relations import Relation
 from .sizes import arguments
+from .values import own_copy
 
 ASSUME = "assume(...)"
 NONEMPTY = "the sides have entries"
@@ -60,16 +59,13 @@ class Condition:
         self.takes = arguments(function, (*domain.variables, *domain.ranges), who)
         self._asserts = bytecode.only_asserts(function)
 
-    @property
-    def tests_types(self) -> bool:
-        """Whether it, or a helper of it, can tell a duck array from a plain one."""
-        return any(bytecode.tests_types(function.__code__) for function in with_helpers(self.function))
-
     def __call__(self, values: Mapping[str, Any]) -> list[Relation]:
         """Its relations, all of which must hold."""
         try:
             returned = run_on_ducks(
-                self.function, lambda f: f(**{name: _own(values[name]) for name in self.takes}), list(values.values())
+                self.function,
+                lambda f: f(**{name: own_copy(values[name]) for name in self.takes}),
+                list(values.values()),
             )
         except AssertionError as error:
             detail = str(error).strip().partition("\n")[0]
@@ -107,13 +103,6 @@ class Condition:
         else:
             what = "nothing" if returned is None else f"a {type(returned).__name__}"
             raise InputError(f"{self.who} returned {what}; return a relation such as le(a, b), or a truth value")
-
-
-def _own(value: Any) -> Any:
-    """A copy, for a function that may write to its argument."""
-    if type(value) in (list, tuple, dict):
-        return each_leaf(value, _own)
-    return value.copy() if isinstance(value, Duck | np.ndarray | set | bytearray) else value
 
 
 def _is_empty(relation: Relation) -> bool:

@@ -8,9 +8,10 @@ from typing import Any
 
 from theorems.arithmetic import Exact, rigorously
 from theorems.claims import Claim, Relation
-from theorems.claims.cases import Case, each_leaf
+from theorems.claims.cases import Case
 from theorems.claims.predicate import unreadable_sizes
 from theorems.claims.statement import quietly
+from theorems.claims.values import each_leaf
 
 from .tally import FLOOR, Finding, Tally
 
