@@ -2,6 +2,7 @@
 
 import math
 import runpy
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -11,9 +12,26 @@ import scipy.special
 from hypothesis import assume
 from hypothesis import strategies as st
 
-from theorems import Claim, check, claim, eq, expectation, funm, gt, le, loewner_le, lt, noise, spaces
+from theorems import (
+    Claim,
+    PremiseError,
+    check,
+    claim,
+    degrees_of_freedom,
+    eq,
+    expectation,
+    fits,
+    funm,
+    gt,
+    le,
+    loewner_le,
+    lt,
+    noise,
+    spaces,
+)
 
 X, VECTOR, MATRIX, PD = spaces.real(), spaces.real("n"), spaces.real("n", "n"), spaces.positive_definite("n")
+TINY = 7.0**-50
 
 
 def round_trip(x):
@@ -184,6 +202,26 @@ def test_a_violation_that_cannot_be_confirmed_is_undecided(seed):
 def test_exact_arithmetic_does_not_overrule_a_plain_violation_in_silence(seed):
     result = check(claim(x=spaces.real(3))(lambda x: eq(Methods.centred(x), x)), cases=2000, seed=seed)
     assert result.verdict == "undecided" and "not in exact arithmetic" in result.reason
+
+
+@pytest.mark.parametrize("body", [lambda x: le(x, TINY * x / TINY / 2), lambda x: le(x, TINY * x * 1e40)])
+def test_nor_does_a_constant_that_it_cannot_tell_from_zero(body, seed):
+    assert check(claim(x=spaces.real(low=1, high=2))(body), cases=500, seed=seed).verdict == "undecided"
+
+
+@pytest.mark.parametrize("spread", [1e-1, 1e-3, 1e-5, 1e-7])
+@pytest.mark.parametrize(
+    "y", [noise.discrete(np.vstack([np.eye(3), -np.eye(3)]) * 3**0.5), noise.normal([0] * 3, sd=1)]
+)
+def test_the_rounding_inside_an_expectation_refutes_nothing(spread, y):
+    @claim(X=spaces.real(3, 2))
+    def least_squares_counts_columns(X):
+        H = X @ np.linalg.solve(X.T @ X, X.T)
+        return eq(degrees_of_freedom(fits.smoother(H) if y.sample(1).all() else lambda y: H @ y, y), 2)
+
+    for X in 4 + spread * np.random.default_rng(0).normal(size=(10, 3, 2)):
+        with suppress(PremiseError):
+            assert least_squares_counts_columns(X)
 
 
 def test_any_other_exception_comes_through_with_its_case(seed):

@@ -16,6 +16,10 @@ from .ruling import Ruling
 from .statement import Rejected, Statement, is_undefined, quietly
 
 FALSE_ALARMS = 1e-9
+_DISPUTED = (
+    "it plainly fails in floats, but not in exact arithmetic; look for an array of integers that overflows or "
+    "truncates, or a computed constant below 1e-9, which a proof cannot tell from zero"
+)
 
 
 def judge(
@@ -65,7 +69,7 @@ def _judge(statement: Statement, case: Case, effort: Effort, patient: bool) -> R
         ruling = _judge_floats(statement, case, relations, effort.rng)
     if ruling.status != "holds" or len(plain) == len(relations):
         return ruling
-    ruling = measured_noise.sharpen([r for r in relations if r.is_estimated], effort, patient)
+    ruling = measured_noise.sharpen(statement, case, [r for r in relations if r.is_estimated], effort, patient)
     if ruling.status == "violated":
         measured_rounding.require_firm_premises(statement, case, set(), effort.rng)
     return ruling
@@ -81,11 +85,15 @@ def _plainly_hold(relations: list[Relation]) -> bool:
 
 
 def _judge_floats(statement: Statement, case: Case, relations: list[Relation], rng: np.random.Generator) -> Ruling:
-    holds, exact = Ruling("holds", tuple(relations)), proof.attempt(statement, case)
-    if exact.acquits:
+    holds, disputed = Ruling("holds", tuple(relations)), Ruling("unclear", tuple(relations), reason=_DISPUTED)
+    try:
+        exact = proof.attempt(statement, case)
+    except Undefined:
         if _plainly_fails(statement, case, relations, rng):
-            return Ruling("unclear", holds.relations, reason="it plainly fails in floats, but not in exact arithmetic")
-        return holds
+            return disputed
+        raise
+    if exact.acquits:
+        return disputed if _plainly_fails(statement, case, relations, rng) else holds
     if exact.too_close and all(r.is_bare or r.is_estimated or r.holds().all() for r in relations):
         return holds
     if (failed := exact.convicts(relations)) is not None:

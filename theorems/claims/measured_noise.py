@@ -1,15 +1,18 @@
 """Judging a relation between expectations, on fresh draws at each look."""
 
 from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 
 from theorems.inputs import Array
 
-from .estimate import Effort, Interval
-from .measured_rounding import FLOOR
+from .cases import Case
+from .estimate import ROUGH_DRAWS, Effort, Interval
+from .measured_rounding import FLOOR, SAFETY, Probe
 from .relations import Relation
 from .ruling import Ruling
+from .statement import Statement
 
 LOOKS = (2**10, 2**12, 2**14, 2**16, 2**18, 2**20)
 """The number of draws at each look. Together the looks spend the false-alarm rate they are given."""
@@ -28,16 +31,28 @@ def _look(relation: Relation, effort: Effort) -> tuple[Relation, Interval, Array
     return sides, gap, excess, error + (_FLOOR * max(scale, 1e-6) if np.any(error) else FLOOR * max(scale, 1))
 
 
-def sharpen(relations: list[Relation], effort: Effort, patient: bool) -> Ruling:
+def _rounding(statement: Statement, case: Case) -> Array:
+    """How far rounding moves each entry's gap, on one small set of draws. No error bar holds this."""
+
+    def gap(relation: Relation) -> Array:
+        return relation.measured(Effort(ROUGH_DRAWS, 0.5, np.random.default_rng(0)))[1].value
+
+    probe = Probe(statement, statement.conclusion, case, gap, estimated=True)
+    return np.fmax.reduce([probe.drift(), *probe.jitter(np.random.default_rng(0))])
+
+
+def sharpen(statement: Statement, case: Case, relations: list[Relation], effort: Effort, patient: bool) -> Ruling:
     """Look harder while a violation is in doubt. An overlap that remains is a tie."""
     alpha = effort.alpha / (len(LOOKS) * len(relations))
-    seen, resolution = [], 0.0
+    seen, resolution, entries, rounding = [], 0.0, 0, cache(partial(_rounding, statement, case))
     for relation in relations:
         spent = -1
         for draws in LOOKS if patient else LOOKS[:-1]:
             sides, gap, excess, error = _look(relation, Effort(draws, alpha, effort.rng))
             if not np.all(np.isfinite(excess)):
                 return Ruling("undefined", (sides,), reason="an expectation is not finite")
+            if np.any(excess > error):
+                error = error + SAFETY * rounding()[entries : entries + excess.size].reshape(excess.shape)
             if np.any(excess > error):
                 return Ruling("violated", (sides,), "statistical" if gap.statistical else "numerical", gap.method)
             # Quadrature is far better than its error estimate says, once it has a fair number of points.
@@ -47,6 +62,7 @@ def sharpen(relations: list[Relation], effort: Effort, patient: bool) -> Ruling:
                 break
             spent = gap.draws
         seen.append(sides)
+        entries += excess.size
         resolution = max(resolution, float(np.max(error)))
     return Ruling("holds", tuple(seen), resolution=resolution)
 

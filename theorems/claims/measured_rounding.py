@@ -30,12 +30,22 @@ _SHAKE = 1e-3
 class Probe:
     """Evaluates something of a body's or a premise's relations on a case, and beside it."""
 
-    def __init__(self, statement: Statement, condition: Condition, case: Case, read: Callable[[Relation], Any]) -> None:
-        self.domain, self.condition, self.case, self.read = statement.domain, condition, case, read
+    def __init__(
+        self,
+        statement: Statement,
+        condition: Condition,
+        case: Case,
+        read: Callable[[Relation], Any],
+        estimated: bool = False,
+    ) -> None:
+        """It reads the relations between expectations if `estimated`, and the others if not."""
+        self.domain, self.condition, self.case = statement.domain, condition, case
+        self.read, self.estimated = read, estimated
         self.base = self._flat(condition(case.plain(self.domain)))
 
     def _flat(self, relations: list[Relation]) -> Array:
-        return np.concatenate([np.ravel(self.read(r)) for r in relations if not r.is_estimated] or [np.zeros(0)])
+        readings = [np.ravel(self.read(r)) for r in relations if r.is_estimated == self.estimated]
+        return np.concatenate(readings or [np.zeros(0)])
 
     def at(self, nudge: Nudge = np.zeros_like, off_bounds: bool = False) -> Array:
         """NaN if it cannot be evaluated there."""
@@ -54,13 +64,16 @@ class Probe:
                 drift = np.maximum(drift, np.abs(self.at() - self.base))
         return drift
 
+    def _along(self, step: float, phase: float, least: float = 1.0) -> Array:
+        return self.at(partial(_keeping_structure, step=step, phase=phase, least=least))
+
+    def jitter(self, rng: np.random.Generator) -> list[Array]:
+        """How far each value moves in a few changes of the inputs' last digits."""
+        return [np.abs(self._along(1e-15, phase, least=0) - self.base) for phase in rng.random(6)]
+
     def noise(self, rng: np.random.Generator) -> Array:
         """A second difference cancels the slope and leaves the noise, at steps too long to be absorbed."""
-
-        def along(step: float, phase: float, least: float = 1.0) -> Array:
-            return self.at(partial(_keeping_structure, step=step, phase=phase, least=least))
-
-        noise = [10 * np.abs(along(1e-15, phase, least=0) - self.base) for phase in rng.random(6)]
+        along, noise = self._along, [10 * moved for moved in self.jitter(rng)]
         noise += [
             np.abs(self.base - 2 * along(h, phase) + along(2 * h, phase)) for h in _STEPS for phase in rng.random(3)
         ]
