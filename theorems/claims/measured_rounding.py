@@ -15,7 +15,7 @@ from . import bytecode
 from .cases import Case, Nudge
 from .relations import Relation
 from .ruling import Ruling
-from .sampling import KINDS, sample
+from .sampling import generic
 from .statement import Condition, Rejected, Statement
 from .values import each_leaf
 
@@ -171,7 +171,7 @@ def _has_room(statement: Statement, premise: Condition, case: Case, rng: np.rand
 def _is_built_in(statement: Statement, premise: Condition, case: Case) -> bool:
     """Whether cases drawn at random meet it too."""
     layout = statement.domain.layout(case.sizes)
-    others = sample(layout, np.random.default_rng(0), [12] + [0] * (len(KINDS) - 1)).T if layout.size else []
+    others = generic(layout, np.random.default_rng(0), 12).T if layout.size else []
     try:
         relations = [r for other in others for r in premise(replace(case, parameters=other).plain(statement.domain))]
     except Exception:

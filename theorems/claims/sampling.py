@@ -53,6 +53,16 @@ def level(rng: Generator, shape: Shape) -> Array:
     return pattern.reshape(shape) + normal(rng, shape) * 10 ** rng.uniform(-2.5, 0, shape[-1])
 
 
+def smooth(rng: Generator, shape: Shape) -> Array:
+    """A slow wave or a power of the index, down each column. Long extremal sequences are seldom rough."""
+    if len(shape) == 1:
+        return normal(rng, shape)
+    index, cases = np.arange(shape[0]).reshape(-1, *[1] * (len(shape) - 1)), shape[-1]
+    waves = np.cos(np.pi * rng.integers(1, 4, cases) * index / len(index) + rng.uniform(0, 2 * np.pi, shape[1:]))
+    powers = (1 + index / 10 ** rng.uniform(0, 1, shape[1:])) ** rng.uniform(-2, 0.5, cases)
+    return np.where(rng.random(cases) < 0.5, 1.5 * waves, 2 * powers)
+
+
 def low_rank(rng: Generator, shape: Shape) -> Array:
     if len(shape) != 3 or min(shape) < 2:
         return integers(rng, shape) / 4
@@ -68,7 +78,7 @@ def echo(rng: Generator, shape: Shape) -> Array:
 
 
 Kind = Callable[[Generator, Shape], Array]
-KINDS: tuple[Kind, ...] = (normal, signs, integers, sparse, sparse_signs, scaled, far, level, low_rank, echo)
+KINDS: tuple[Kind, ...] = (normal, signs, integers, sparse, sparse_signs, scaled, far, level, smooth, low_rank, echo)
 
 
 def sample(layout: Layout, rng: Generator, counts: Sequence[int]) -> Array:
@@ -87,6 +97,11 @@ def sample(layout: Layout, rng: Generator, counts: Sequence[int]) -> Array:
         earlier[block.shape] = raw
         parameters[block.where] = _place(block, raw, rng)
     return parameters
+
+
+def generic(layout: Layout, rng: Generator, count: int) -> Array:
+    """Cases with no special structure."""
+    return sample(layout, rng, [count * (kind is normal) for kind in KINDS])
 
 
 def _place(block: Block, raw: Array, rng: Generator) -> Array:

@@ -12,7 +12,7 @@ from theorems.claims import Claim, Relation
 from theorems.claims.cases import Case
 from theorems.claims.judge import is_truly_ill_formed
 from theorems.claims.relations import show
-from theorems.claims.sampling import KINDS, sample
+from theorems.claims.sampling import generic
 from theorems.claims.space import Sizes
 from theorems.claims.statement import is_undefined
 from theorems.inputs import Array
@@ -62,7 +62,7 @@ class Evaluator(Scorer):
     def _calibrate(self) -> str:
         """Duck arrays can lie, so a batch is trusted only if it agrees with plain evaluation on tame cases."""
         count = int(np.clip(_WORKING_FLOATS // 16 // self.layout.size, _SMALLEST_BATCH, 64))
-        parameters = sample(self.layout, np.random.default_rng(0), [count] + [0] * (len(KINDS) - 1))
+        parameters = generic(self.layout, np.random.default_rng(0), count)
         self._strict = True
         try:
             first = self._loop(parameters[:, :1], False)

@@ -8,11 +8,13 @@ from contextlib import suppress
 import numpy as np
 
 from theorems.claims.judge import judge
+from theorems.claims.parameters import Layout
 from theorems.claims.relations import STRICT_TIE
-from theorems.claims.sampling import KINDS, sample, spread_evenly
+from theorems.claims.sampling import KINDS, generic, sample, spread_evenly
 from theorems.inputs import Array
 
 from . import climb
+from .chart import Chart
 from .evaluate import Evaluator, describe
 from .scoring import VALID, Scores
 from .tally import Finding, Tally
@@ -30,7 +32,7 @@ class _Stop(Exception):
 def climbs_at_once(dimension: int, looping: bool, breadth: int = 1) -> int:
     """Few climbs reach a counterexample soonest. Many make larger batches, and so more cases a second."""
     breadth = breadth if dimension <= 64 else 1
-    return 2 if looping else int(np.clip(640 * breadth // (dimension + 8), 4, 16 * breadth))
+    return 2 if looping else int(np.clip(480 * breadth // (dimension + 8), 3, 16 * breadth))
 
 
 class Explorer:
@@ -68,10 +70,12 @@ class Explorer:
             extra, extra_objectives, _ = self._sample(evaluator, more, weights, True)
             parameters, objectives = np.hstack([parameters, extra]), np.append(objectives, extra_objectives)
         chart, climbs = (
-            climb.Chart(evaluator.layout),
+            Chart(evaluator.layout),
             climbs_at_once(evaluator.layout.size, bool(evaluator.obstacle), self.breadth),
         )
-        starts = choose_starts(parameters, np.where(objectives > _NEAR_TIE, objectives, np.inf), self.rng)
+        starts = choose_starts(
+            evaluator.layout, parameters, np.where(objectives > _NEAR_TIE, objectives, np.inf), self.rng
+        )
         cost = climb.cost(len(chart.movable), climbs)
         if len(chart.movable) and starts.shape[1] and _has_slope(objectives):
             steps = climb.climb(lambda x: self.score(evaluator, x, True), chart, starts, climbs, self.rng, _hopeless)
@@ -154,12 +158,17 @@ def is_steady(
     return steady.reshape(2, -1).all(axis=0)
 
 
-def choose_starts(parameters: Array, objectives: Array, rng: np.random.Generator) -> Array:
-    """The best samples, in turn with random ones: the best often crowd around a tie."""
+def choose_starts(layout: Layout, parameters: Array, objectives: Array, rng: np.random.Generator) -> Array:
+    """The best samples, in turn with generic cases and other samples: the best often crowd around a tie."""
     usable = np.flatnonzero(np.isfinite(objectives))
     count = min(_STARTS // 2, len(usable))
-    best = usable[np.argsort(objectives[usable])[:count]]
-    return parameters[:, np.column_stack([best, rng.permutation(usable)[:count]]).ravel()]
+    best, others = (
+        parameters[:, usable[np.argsort(objectives[usable])[:count]]],
+        parameters[:, rng.permutation(usable)[:count]],
+    )
+    if count:
+        others = np.where(np.arange(count) % 3 == 2, others, generic(layout, rng, count))
+    return np.stack([best, others], axis=2).reshape(len(parameters), 2 * count)
 
 
 def _has_slope(objectives: Array) -> bool:

@@ -23,7 +23,7 @@ from .tally import Tally
 _GROUPS = 8
 _FRAMES_IN_A_SHARD = 16
 # For each pass over the sizes: the climbs' iterations, and their breadth. The last pass is repeated.
-_PASSES = ((0, 1), (16, 1), (32, 2), (64, 4), (96, 8))
+_PASSES = ((0, 1), (16, 1), (64, 1), (128, 3), (192, 10))
 _MOST_WORK = 2**25  # cases times parameters in one shard, so that no shard takes long
 _EXAMPLES_IN_A_SHARD = 250
 

@@ -20,6 +20,7 @@ from theorems.inputs import Array, InputError, positive, whole
 from theorems.shards import choose_seed, generator
 
 from . import climb
+from .chart import Chart
 from .evaluate import Evaluator
 from .explore import choose_starts, climbs_at_once, is_steady
 from .plan import size_groups
@@ -116,7 +117,10 @@ def tightest(
                 )
             goal = tried + min(100_000, (budget or 2**62) // len(groups) + 1)
             parameters = sample(evaluator.layout, rng, spread_evenly(min(goal - tried, 64 if looping else 1024), rng))
-            starts, chart = choose_starts(parameters, score(parameters).objective, rng), climb.Chart(evaluator.layout)
+            starts, chart = (
+                choose_starts(evaluator.layout, parameters, score(parameters).objective, rng),
+                Chart(evaluator.layout),
+            )
             if starts.shape[1] and len(chart.movable):
                 climbs = climbs_at_once(evaluator.layout.size, looping)
                 steps = climb.climb(

@@ -9,6 +9,7 @@ from theorems.claims.sampling import KINDS, integers, sample, signs, sparse_sign
 from theorems.inputs import Array
 
 from . import climb
+from .chart import Chart
 from .evaluate import Evaluator
 from .scoring import Scores
 
@@ -56,7 +57,7 @@ class Rounder:
 
     def _deepen(self) -> None:
         """A deeper violation is plainer, and leaves room for rounding."""
-        chart = climb.Chart(self.layout)
+        chart = Chart(self.layout)
 
         def score(parameters: Array) -> Scores:
             scores = self.evaluator(parameters, soft=True)

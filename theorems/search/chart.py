@@ -1,0 +1,45 @@
+"""The coordinates in which a climb moves."""
+
+import numpy as np
+
+from theorems.claims.parameters import Layout
+from theorems.inputs import Array
+
+
+class Chart:
+    """Smooth coordinates without bounds: squares for a half-line, sines for an interval, logs for positives."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.layout, low, high = layout, layout.low[:, 0], layout.high[:, 0]
+        roomy = (low < -50) & (high > 50)
+        bounded = np.isfinite(low) & np.isfinite(high)
+        self.logs = np.flatnonzero(layout.positive[:, 0])
+        self.sines = np.flatnonzero(bounded & ~roomy & (low < high) & ~layout.whole[:, 0])
+        self.squares = np.flatnonzero(~bounded & ~roomy & ~layout.positive[:, 0] & ~layout.whole[:, 0])
+        self.ends = np.where(np.isfinite(low), low, high)[self.squares, None]
+        self.sides = np.where(np.isfinite(low), 1.0, -1.0)[self.squares, None]
+        self.lows, self.widths = low[self.sines, None], (high - low)[self.sines, None]
+        self.movable = np.flatnonzero(~layout.whole[:, 0] & (low < high))
+
+    def parameters(self, u: Array) -> Array:
+        x = u.copy()
+        x[self.logs] = np.exp(np.clip(u[self.logs], -60, 60))
+        x[self.sines] = self.lows + self.widths * np.sin(u[self.sines]) ** 2
+        x[self.squares] = self.ends + self.sides * u[self.squares] ** 2
+        return np.clip(x, self.layout.low, self.layout.high, out=x)
+
+    def coordinates(self, x: Array) -> Array:
+        u = x.copy()
+        u[self.logs] = np.log(x[self.logs])
+        u[self.sines] = np.arcsin(np.sqrt((x[self.sines] - self.lows) / self.widths))
+        u[self.squares] = np.sqrt(np.abs(x[self.squares] - self.ends))
+        return u
+
+    def units(self, u: Array) -> Array:
+        """A natural step for each coordinate: the size of its block. Its own size would skew the descent."""
+        units = np.ones(u.shape)
+        for block in self.layout.blocks:
+            if not block.positive:
+                typical = np.sqrt(np.mean(u[block.where] ** 2, axis=0))
+                units[block.where] = np.where(typical > 0, typical, 1)
+        return units
