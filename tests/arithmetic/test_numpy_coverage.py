@@ -48,6 +48,7 @@ la.svd(X, full_matrices=False)[0]; la.svd(X.T, full_matrices=False)[2]; la.qr(X)
 la.qr(X.T)[1]; la.eigh(np.stack([P, A + A.T]))[1]; np.roots(x); np.roots(np.pad(x, 1)); np.meshgrid(x, y[:2])[1]
 np.insert(x, 1, y[0]); np.insert(A, 1, x, axis=1); np.select([x > 0, y > 0], [x, y], 7); np.linspace(x[0], 2, 4)
 np.linspace(x, y, 3, endpoint=False); np.trapezoid(A, y); np.nansum(np.log(x)); np.angle(Z); np.sqrt(x.astype(complex))
+la.norm(Z, 2); la.norm(X.T, 2); la.norm(A, -2); np.eye(9) @ A.ravel()
 np.heaviside(x, 0.5); np.deg2rad(x); round(x[0]); round(x[0] / 3, 2)
 """
 BEYOND_THE_PROTOCOLS = """

@@ -36,8 +36,11 @@ def vector_norm(x: Any, ord: Any = 2) -> Any:
 def _matrix_norm(x: Any, ord: Any) -> Any:
     if ord == "nuc":
         return np.sum(np.linalg.svdvals(x), axis=-1)
-    if abs(ord) == 2:
-        return np.linalg.svdvals(x)[..., 0 if ord > 0 else -1]
+    if ord == 2:  # squaring costs the largest singular value no accuracy, and is quicker
+        x = x if x.shape[-2] >= x.shape[-1] else x.mT
+        return np.sqrt(np.linalg.eigvalsh((np.conj(x) if x.is_complex else x).mT @ x)[..., -1])
+    if ord == -2:
+        return np.linalg.svdvals(x)[..., -1]
     sums = np.sum(np.abs(x), axis={1: -2, np.inf: -1}[abs(ord)])
     return np.max(sums, axis=-1) if ord > 0 else np.min(sums, axis=-1)
 

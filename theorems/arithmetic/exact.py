@@ -82,6 +82,9 @@ class Exact(Duck):
             return value.data if value.data.dtype == object else _constants(value.data, 1.0)
         if isinstance(value, list | tuple) and value:
             return np.stack([cls.lift(item) for item in value])
+        if isinstance(value, np.ndarray) and value.size > 64 and value.dtype.kind in "bif":
+            distinct, where = np.unique(value, return_inverse=True)  # a large constant has few values, as a rule
+            return cls.of(distinct).data[where.reshape(value.shape)]
         return cls.of(value).data
 
     def like(self, value: Any) -> Self:

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -85,6 +85,7 @@ class Layout:
         return np.where((self.positive & (inside <= 0)) | ~np.isfinite(inside), self.plainest, inside) + 0.0
 
 
+@lru_cache(4096)
 def rational(parameter: float) -> Fraction:
     """The exact meaning of a parameter: the simple fraction that rounds to it, or else its own value."""
     return simple_fraction(parameter, 10**6) or Fraction(parameter)

@@ -21,7 +21,7 @@ from theorems.shards import heartbeat
 from .scoring import SKIPPED, UNDEFINED, VALID, PremiseSplit, Scorer, Scores
 
 _SMALLEST_BATCH = 4
-_WORKING_FLOATS = 2**18
+_WORKING_FLOATS = 2**17
 
 
 class Evaluator(Scorer):
@@ -61,7 +61,7 @@ class Evaluator(Scorer):
 
     def _calibrate(self) -> str:
         """Duck arrays can lie, so a batch is trusted only if it agrees with plain evaluation on tame cases."""
-        count = int(np.clip(_WORKING_FLOATS // 16 // self.layout.size, _SMALLEST_BATCH, 64))
+        count = int(np.clip(_WORKING_FLOATS // 8 // self.layout.size, _SMALLEST_BATCH, 64))
         parameters = generic(self.layout, np.random.default_rng(0), count)
         self._strict = True
         try:

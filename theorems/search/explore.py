@@ -51,7 +51,10 @@ class Explorer:
             evaluator.deadline, evaluator.draws_seed = self.deadline, self.draws_seed
         with suppress(_Stop):
             pools = []
-            sampled = max(quota // 6, min(quota, 24 * len(evaluators))) if climbing else quota
+            enough = breadth * 2**15 // (evaluators[-1].layout.size + 64)  # for starts; more come after the climbs
+            sampled = (
+                max(min(quota // 6, enough * len(evaluators)), min(quota, 24 * len(evaluators))) if climbing else quota
+            )
             for i, evaluator in enumerate(evaluators):
                 if count := (sampled + i) // len(evaluators):
                     pools.append((evaluator, *self._sample(evaluator, count, None, climbing)))
@@ -79,7 +82,8 @@ class Explorer:
         cost = climb.cost(len(chart.movable), climbs)
         if len(chart.movable) and starts.shape[1] and _has_slope(objectives):
             steps = climb.climb(lambda x: self.score(evaluator, x, True), chart, starts, climbs, self.rng, _hopeless)
-            while self.tally.tried + cost <= goal:
+            stop = goal - (goal - self.tally.tried) // (16 if evaluator.obstacle else 6)
+            while self.tally.tried + cost <= stop:
                 next(steps)
         while self.tally.tried < goal:
             self._sample(evaluator, min(goal - self.tally.tried, 2**21 // (evaluator.layout.size + 64)), weights, False)

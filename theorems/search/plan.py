@@ -3,6 +3,7 @@
 import itertools
 import math
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -23,52 +24,44 @@ from .tally import Tally
 _GROUPS = 8
 _FRAMES_IN_A_SHARD = 16
 # For each pass over the sizes: the climbs' iterations, and their breadth. The last pass is repeated.
-_PASSES = ((0, 1), (16, 1), (64, 1), (128, 3), (192, 10))
+_PASSES = ((0, 0), (16, 1), (64, 1), (128, 3), (192, 10))
 _MOST_WORK = 2**25  # cases times parameters in one shard, so that no shard takes long
 _EXAMPLES_IN_A_SHARD = 250
 
 
 @dataclass(frozen=True)
-class Plan:
-    """The sizes are cut into groups, smallest first, and the shards pass over the groups again and again."""
-
+class Plan(ABC):
     claim: Claim
     seed: int
     cases: int | None
     """The budget, or None if only time limits the search."""
-    obstacle: str
-    first_pass: int
-    """Cases in each shard of the first pass, which only samples."""
-    dimensions: tuple[int, ...]
-    """The most parameters that a case has, in each group."""
-    _evaluators: dict[Any, Evaluator] = field(default_factory=dict, compare=False)
+    obstacle: str = field(default="", kw_only=True)
+    """Why the body cannot be batched, if that is known."""
+    _evaluators: dict[Any, Evaluator] = field(default_factory=dict, compare=False, kw_only=True)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_evaluators": {}}
 
-    @property
-    def is_driven(self) -> bool:
-        """Whether Hypothesis draws some of the variables."""
-        return bool(self.claim.domain.strategies)
+    @abstractmethod
+    def _quota(self, index: int) -> int:
+        """The cases in a shard, while the budget lasts."""
 
-    def _pass(self, turn: int) -> tuple[int, int]:
-        iterations, breadth = _PASSES[min(turn, len(_PASSES) - 1)]
-        return max(iterations // 2, 16 * bool(turn)) if self.obstacle else iterations, breadth
+    @abstractmethod
+    def _run(self, index: int, quota: int, rng: np.random.Generator, alpha: float, deadline: float) -> Tally: ...
 
     def quotas(self) -> Iterator[int]:
         left = math.inf if self.cases is None else self.cases
         for index in itertools.count():
-            turn, group = divmod(index, len(self.dimensions))
-            iterations, breadth = self._pass(turn)
-            d = self.dimensions[group]
-            if turn > 2 and not self.obstacle:  # BFGS needs about as many iterations as there are coordinates
-                iterations = max(iterations, 2 * min(d, climb.MOST_COORDINATES))
-            climbing = iterations * climb.cost(d, climbs_at_once(d, bool(self.obstacle), breadth)) * 3 // 2
-            quota = int(min(left, self.first_pass + (d and min(climbing, max(_MOST_WORK // d, 12_000)))))
-            if quota <= 0:
+            if left <= 0:
                 return
+            quota = int(min(left, self._quota(index)))
             left -= quota
             yield quota
+
+    def shard(self, index: int, quota: int, seconds: float) -> Tally:
+        alpha = FALSE_ALARMS / ((index + 1) * (index + 2))  # these sum to the whole
+        with quietly():
+            return self._run(index, quota, generator(self.seed, 0, index), alpha, time.monotonic() + seconds)
 
     def evaluator(self, sizes: Sizes) -> Evaluator:
         key = tuple(sizes.values())
@@ -78,28 +71,75 @@ class Plan:
             self._evaluators[key] = Evaluator(self.claim, sizes, obstacle=self.obstacle)
         return self._evaluators[key]
 
-    def shard(self, index: int, quota: int, seconds: float) -> Tally:
-        deadline, rng = time.monotonic() + seconds, generator(self.seed, 0, index)
-        alpha = FALSE_ALARMS / ((index + 1) * (index + 2))  # these sum to the whole
-        with quietly():
-            if self.is_driven:
-                from .driven import drive
 
-                return drive(self.claim, quota, rng, alpha, deadline)
-            turn, group = divmod(index, len(self.dimensions))
-            frames = size_groups(self.claim)[group]
-            most = min(_FRAMES_IN_A_SHARD, quota) * (4 if self.obstacle else 1)
-            if not any(self.dimensions):
-                return _each_once([self.evaluator(frame) for frame in frames[:quota]], rng, alpha)
-            chosen = (
-                range(len(frames)) if len(frames) <= most else np.sort(rng.choice(len(frames), most, replace=False))
-            )
-            frames = [frames[i] for i in chosen]
-            if turn and self.obstacle:  # climbs are dear, so they may go to a size that promises more
-                frames += [self.claim.domain.frames[i] for i in rng.integers(len(self.claim.domain.frames), size=2)]
-            return Explorer(rng, alpha, deadline).explore(
-                [self.evaluator(frame) for frame in frames], quota, bool(turn) * self._pass(turn)[1]
-            )
+@dataclass(frozen=True)
+class Exploring(Plan):
+    """The sizes are cut into groups, smallest first, and the shards pass over the groups again and again."""
+
+    first_pass: int
+    """Cases in each shard of the first pass, which only samples."""
+    dimensions: tuple[int, ...]
+    """The most parameters that a case has, in each group."""
+
+    def _quota(self, index: int) -> int:
+        turn, group = divmod(index, len(self.dimensions))
+        (iterations, breadth), d = _pass(turn), self.dimensions[group]
+        if self.obstacle:
+            iterations = max(iterations // 4, 16 * bool(turn))
+        else:  # BFGS needs about as many iterations as there are coordinates
+            iterations = max(iterations, min(turn, 4) * min(d, climb.MOST_COORDINATES) // 2)
+        climbing = iterations * climb.cost(d, climbs_at_once(d, bool(self.obstacle), breadth)) * 3 // 2
+        return self.first_pass + (d and min(climbing, max(_MOST_WORK // d, 12_000)))
+
+    def _run(self, index: int, quota: int, rng: np.random.Generator, alpha: float, deadline: float) -> Tally:
+        turn, group = divmod(index, len(self.dimensions))
+        frames = size_groups(self.claim)[group]
+        most = min(_FRAMES_IN_A_SHARD, quota) * (4 if self.obstacle else 1)
+        if len(frames) > most:
+            frames = [frames[i] for i in np.sort(rng.choice(len(frames), most, replace=False))]
+        if turn and self.obstacle:  # climbs are dear, so they may go to a size that promises more
+            frames += [self.claim.domain.frames[i] for i in rng.integers(len(self.claim.domain.frames), size=2)]
+        return Explorer(rng, alpha, deadline).explore(list(map(self.evaluator, frames)), quota, _pass(turn)[1])
+
+
+class Enumerating(Plan):
+    """Where there is nothing to sample, each size is one case, and it gets the judge's full patience."""
+
+    def _quota(self, index: int) -> int:
+        return len(size_groups(self.claim)[index])
+
+    def _run(self, index: int, quota: int, rng: np.random.Generator, alpha: float, deadline: float) -> Tally:
+        tally, nothing = Tally(), np.zeros((0, 1))
+        for evaluator in map(self.evaluator, size_groups(self.claim)[index][:quota]):
+            finding = hear(evaluator, nothing[:, 0], rng, alpha / quota, patient=True)
+            tally.record(evaluator, nothing, evaluator.scores_of(finding.ruling))
+            tally.resolution = max(tally.resolution, finding.ruling.resolution or 0)
+            if finding.ruling.status == "violated":
+                tally.found = finding
+                break
+            if finding.ruling.status == "unclear":
+                tally.doubt = finding
+        return tally
+
+
+class Driven(Plan):
+    """Hypothesis draws some of the variables."""
+
+    def _quota(self, index: int) -> int:
+        return _EXAMPLES_IN_A_SHARD * _cases_in_an_example(self.claim)
+
+    def _run(self, index: int, quota: int, rng: np.random.Generator, alpha: float, deadline: float) -> Tally:
+        from .driven import drive
+
+        return drive(self.claim, quota, rng, alpha, deadline)
+
+
+def _pass(turn: int) -> tuple[int, int]:
+    return _PASSES[min(turn, len(_PASSES) - 1)]
+
+
+def _cases_in_an_example(claim: Claim) -> int:
+    return 100 if claim.domain.spaces else 1
 
 
 def size_groups(claim: Claim) -> list[list[dict[str, int]]]:
@@ -108,31 +148,14 @@ def size_groups(claim: Claim) -> list[list[dict[str, int]]]:
     return [frames[i * len(frames) // count : (i + 1) * len(frames) // count] for i in range(count)]
 
 
-def _each_once(evaluators: list[Evaluator], rng: np.random.Generator, alpha: float) -> Tally:
-    """Where there is nothing to sample, each size is one case, and it gets the judge's full patience."""
-    tally, nothing = Tally(), np.zeros((0, 1))
-    for evaluator in evaluators:
-        finding = hear(evaluator, nothing[:, 0], rng, alpha / len(evaluators), patient=True)
-        tally.record(evaluator, nothing, evaluator.scores_of(finding.ruling))
-        tally.resolution = max(tally.resolution, finding.ruling.resolution or 0)
-        if finding.ruling.status == "violated":
-            tally.found = finding
-            break
-        if finding.ruling.status == "unclear":
-            tally.doubt = finding
-    return tally
-
-
 def make_plan(claim: Claim, seed: int, cases: int | None, timed: bool) -> Plan:
     cases = cases or (None if timed else claim.cases)
     groups = size_groups(claim)
     dimensions = [claim.domain.layout(group[-1]).size for group in groups]  # refuses what is too large
     if claim.domain.strategies:
-        inner = 1 if not claim.domain.spaces else 100
-        return Plan(claim, seed, cases or (None if timed else 1000 * inner), "", _EXAMPLES_IN_A_SHARD * inner, (0,))
-    if not any(dimensions):  # one pass, which takes every size once
-        each = max(map(len, groups))
-        return Plan(claim, seed, min(cases or 2**62, each * len(groups)), "", each, (0,) * len(groups))
+        return Driven(claim, seed, cases or (None if timed else 1000 * _cases_in_an_example(claim)))
+    if not any(dimensions):
+        return Enumerating(claim, seed, min(cases or 2**62, len(claim.domain.frames)))
     with quietly():
         probe = Evaluator(claim, groups[min(1, len(groups) - 1)][-1])
     if probe.obstacle:
@@ -142,6 +165,7 @@ def make_plan(claim: Claim, seed: int, cases: int | None, timed: bool) -> Plan:
         first_pass = int(np.clip(2**16 // max(dimensions), 16, 1024))
     cases = cases or (None if timed else usual)
     first_pass = min(first_pass, max(1, (cases or 2**62) // (2 * len(groups))))
-    plan = Plan(claim, seed, cases, probe.obstacle if probe.layout.size else "", first_pass, tuple(dimensions))
+    obstacle = probe.obstacle if probe.layout.size else ""
+    plan = Exploring(claim, seed, cases, first_pass, tuple(dimensions), obstacle=obstacle)
     plan._evaluators[tuple(probe.sizes.values())] = probe
     return plan

@@ -14,20 +14,21 @@ from theorems.shards import generator
 from . import climb
 from .evaluate import Evaluator
 from .explore import Explorer, climbs_at_once, hear
-from .plan import Plan
+from .plan import Driven, Plan
 from .round_off import Rounder
 from .tally import Finding
 
 
 def simplify(plan: Plan, finding: Finding, seconds: float = math.inf) -> Finding:
     rng, deadline = generator(plan.seed, 1), time.monotonic() + seconds
+    is_driven = isinstance(plan, Driven)
     with quietly():
-        if not plan.is_driven:
+        if not is_driven:
             if not finding.is_proved and not plan.obstacle:  # it may have landed where a factorisation is not unique
                 finding = _search_at(plan, finding.case.sizes, rng, deadline, only_proofs=True) or finding
             finding = _smallest(plan, _plainest_kind(plan, finding, rng, deadline), rng, deadline)
         case = finding.case
-        evaluator = Evaluator(plan.claim, case.sizes, case.given) if plan.is_driven else plan.evaluator(case.sizes)
+        evaluator = Evaluator(plan.claim, case.sizes, case.given) if is_driven else plan.evaluator(case.sizes)
         if case.parameters is None or not len(case.parameters):
             return finding
         evaluator.deadline = deadline
