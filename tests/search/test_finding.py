@@ -134,6 +134,19 @@ def test_arrays_built_entry_by_entry_are_batched_and_proved(false, seed):
     assert tridiagonal.__globals__["np"] is np and type(tridiagonal([1], 0)) is np.ndarray
 
 
+def test_balls_that_grow_in_a_long_iteration_are_not_taken_for_a_tie(seed):
+    @claim(v=spaces.real(2))
+    def turning_shortens(v):
+        turn, w = np.array([[0.6, -0.8], [0.8, 0.6]]), v
+        for _ in range(120):  # each step widens a ball by 0.6 + 0.8
+            w = turn @ w
+        return le(w @ w, 0.9999 * (v @ v))
+
+    result = check(turning_shortens, seed=seed)
+    assert result.evidence == "numerical" and "too wide" in result.reason
+    assert not turning_shortens([0.123456789, 1e-5])
+
+
 def test_a_batch_that_lies_is_not_trusted(seed):
     result = check(claim(x=spaces.real(2))(lambda x: le(x[0] if isinstance(x, np.ndarray) else 0 * x[0], 1)), seed=seed)
     assert result.path == "loop" and "other results" in result.fallback

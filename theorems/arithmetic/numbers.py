@@ -4,7 +4,9 @@ An undefined value is a NaN ball, so that `np.where` can discard it as it would 
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NoReturn
@@ -17,6 +19,7 @@ from .signals import TooClose, Undefined, Unsupported
 Real = Any  # fmpq or arb
 ZERO, ONE = fmpq(0), fmpq(1)
 _LARGEST_EXACT_POWER = 1 << 20  # bits
+_trial: ContextVar[int | None] = ContextVar("trial", default=None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,7 +92,20 @@ def constant(value: Any, scale: float = 1.0) -> Any:
     if abs(number) <= 2**32 and (number * 2**20).is_integer():
         return fmpq(*number.as_integer_ratio())
     is_residue = float(f"{number:.8e}") != number  # one such as 6.6e-34 was written, not left by cancellation
-    return arb(number, max(2.0**-40 * max(scale * is_residue, abs(number)), is_residue * _cancelled(number)))
+    radius = max(2.0**-40 * max(scale * is_residue, abs(number)), is_residue * _cancelled(number))
+    if (trial := _trial.get()) is None:
+        return arb(number, radius)
+    return (arb(number) + math.copysign(radius, number) * math.sin(trial * (1 + 1e3 * math.log(abs(number))))).mid()
+
+
+@contextmanager
+def constants_as_points(trial: int) -> Iterator[None]:
+    """Take some point of each constant's ball, and another in each trial. This proves nothing."""
+    token = _trial.set(trial)
+    try:
+        yield
+    finally:
+        _trial.reset(token)
 
 
 def _cancelled(number: float) -> float:

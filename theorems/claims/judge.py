@@ -85,15 +85,15 @@ def _plainly_hold(relations: list[Relation]) -> bool:
 
 
 def _judge_floats(statement: Statement, case: Case, relations: list[Relation], rng: np.random.Generator) -> Ruling:
-    holds, disputed = Ruling("holds", tuple(relations)), Ruling("unclear", tuple(relations), reason=_DISPUTED)
+    holds = Ruling("holds", tuple(relations))
     try:
         exact = proof.attempt(statement, case)
     except Undefined:
-        if _plainly_fails(statement, case, relations, rng):
-            return disputed
-        raise
+        if (ruling := _appeal(statement, case, relations, set(), rng)) is None:
+            raise
+        return ruling
     if exact.acquits:
-        return disputed if _plainly_fails(statement, case, relations, rng) else holds
+        return _appeal(statement, case, relations, exact.proved, rng) or holds
     if exact.too_close and all(r.is_bare or r.is_estimated or r.holds().all() for r in relations):
         return holds
     if (failed := exact.convicts(relations)) is not None:
@@ -114,14 +114,24 @@ def _examine(
     return ruling
 
 
-def _plainly_fails(statement: Statement, case: Case, relations: list[Relation], rng: np.random.Generator) -> bool:
-    """Whether a tame case fails so widely and steadily that the exact run, not rounding, is to be doubted."""
-    reals = np.abs(case.reals())
-    return (
-        bool(np.all((reals == 0) | ((reals > 0.01) & (reals < 100))))
-        and any(not (r.is_bare or r.is_estimated) and np.min(r.gap()) < -1e-3 * max(1, r.scale()[0]) for r in relations)
-        and _examine(statement, case, relations, rng, "").status == "violated"
+def _appeal(
+    statement: Statement, case: Case, relations: list[Relation], proved: set[str], rng: np.random.Generator
+) -> Ruling | None:
+    """Exact arithmetic saw no violation. It has the last word, unless floats show one that is steady."""
+    depth = max(
+        (-np.min(r.gap()) / max(1, r.scale()[0]) for r in relations if not (r.is_bare or r.is_estimated)), default=0
     )
+    if depth <= FLOOR or (ruling := _examine(statement, case, relations, rng, "")).status != "violated":
+        return None
+    reals = np.abs(case.reals())
+    if proof.fails_at_points(statement, case):
+        ruling = replace(ruling, reason="enclosures that grow too wide")
+    elif depth > 1e-3 and np.all((reals == 0) | ((reals > 0.01) & (reals < 100))):
+        ruling = Ruling("unclear", tuple(relations), reason=_DISPUTED)
+    else:
+        return None
+    measured_rounding.require_firm_premises(statement, case, proved, rng)
+    return ruling
 
 
 def _rests_on_rounded_constants(statement: Statement, case: Case) -> bool:
