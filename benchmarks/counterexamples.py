@@ -2,7 +2,7 @@
 
 Every tool runs the same plain NumPy body. A peer's find counts once its relative violation passes 1e-9 and
 the claim's own predicate confirms it, and its time for that is not counted. The peers run first, which
-fixes the claims that enter each ratio. Pass `held_out` for the claims of that file.
+fixes the claims that enter each ratio. Pass a module, such as `conjectures.third`, for its claims.
 """
 
 import importlib

@@ -1,7 +1,7 @@
 """Whether claims get their expected verdicts on many seeds, with the default budget, and how long they take.
 
 Usage: reliability.py GROUP SEEDS [FIRST], where GROUP is catalog, catalog_true, false_claims, true_claims,
-held_out or rediscover_the_paper.
+rediscover_the_paper, or a module such as conjectures.third.
 """
 
 import importlib

@@ -147,6 +147,30 @@ def test_balls_that_grow_in_a_long_iteration_are_not_taken_for_a_tie(seed):
     assert not turning_shortens([0.123456789, 1e-5])
 
 
+CHEBYSHEV = np.vander(np.cos(np.pi * np.arange(7) / 6), increasing=True)
+
+
+def area(P):
+    return np.sum(P[:, 0] * np.roll(P[:, 1], -1) - P[:, 1] * np.roll(P[:, 0], -1)) / 2
+
+
+@pytest.mark.parametrize(
+    "false",
+    [
+        claim(c=spaces.real(7))(lambda c: le(np.arange(7) @ c, 35.9 * np.max(np.abs(CHEBYSHEV @ c)))),
+        claim(P=spaces.real(4, 2), premises={"small": lambda P: le(np.sum((P[:, None] - P) ** 2, axis=2), 1)})(
+            lambda P: le(area(P), 0.4995)
+        ),
+        claim(P=spaces.real(50, 2))(
+            lambda P: le(area(P), 0.079 * np.linalg.norm(P - np.roll(P, 1, 0), axis=1).sum() ** 2)
+        ),
+    ],
+    ids=["Markov's constant is 36", "a square of diameter 1 has area 1/2", "a regular 50-gon has 0.0795"],
+)
+def test_optima_on_kinks_and_in_long_sequences_are_reached(false, seed):
+    assert check(false, seed=seed).evidence == "proof"
+
+
 def test_a_batch_that_lies_is_not_trusted(seed):
     result = check(claim(x=spaces.real(2))(lambda x: le(x[0] if isinstance(x, np.ndarray) else 0 * x[0], 1)), seed=seed)
     assert result.path == "loop" and "other results" in result.fallback

@@ -204,7 +204,7 @@ def test_exact_arithmetic_does_not_overrule_a_plain_violation_in_silence(seed):
     assert result.verdict == "undecided" and "not in exact arithmetic" in result.reason
 
 
-@pytest.mark.parametrize("body", [lambda x: le(x, x / TINY / 1e43), lambda x: le(x, TINY * x * 1e40)])
+@pytest.mark.parametrize("body", [lambda x: le(x / TINY, 1e42), lambda x: le(x, TINY * x * 1e40)])
 def test_nor_does_a_constant_that_it_cannot_tell_from_zero(body, seed):
     assert check(claim(x=spaces.real(low=1, high=2))(body), cases=500, seed=seed).verdict == "undecided"
 

@@ -106,3 +106,8 @@ def test_bounds_are_reached():
 def test_empty_spaces_are_refused(make):
     with pytest.raises(InputError):
         make()
+
+
+def test_a_named_rank_is_checked_when_it_is_known():
+    space = spaces.of_rank(2, 2, "r")
+    assert [space.contains(np.ones((2, 2)), sizes) for sizes in ({"r": 1}, {"r": 0}, {})] == [True, False, True]

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from theorems.arithmetic import adjoint, at_least, hermitian_part
 from theorems.claims.parameters import Draw
-from theorems.claims.space import Size, Space
+from theorems.claims.space import Size, Sizes, Space
 from theorems.inputs import Array, InputError
 
 from .basic import SLACK, define
@@ -175,10 +176,13 @@ def of_rank(m: Size, n: Size, rank: Size, *, complex: bool = False) -> Space:
             raise InputError(f"no {m} × {n} matrix has rank {rank}; narrow the sizes")
         return (frame(draw, m, rank, complex) * draw(rank, positive=True)) @ adjoint(frame(draw, n, rank, complex))
 
-    def contains(A: Array) -> bool:
-        return isinstance(rank, str) or np.linalg.matrix_rank(A, rtol=SLACK) <= rank <= np.linalg.matrix_rank(A, tol=0)
+    def contains(A: Array, sizes: Sizes) -> bool:
+        wanted = sizes.get(rank) if isinstance(rank, str) else rank
+        return (complex or np.isrealobj(A)) and (
+            wanted is None or bool(np.linalg.matrix_rank(A, rtol=SLACK) <= wanted <= np.linalg.matrix_rank(A, tol=0))
+        )
 
-    return _over_field("of_rank", (m, n, rank), build, contains, complex, (m, n))
+    return replace(_over_field("of_rank", (m, n, rank), build, None, complex, (m, n)), contains=contains)
 
 
 def doubly_stochastic(n: Size) -> Space:

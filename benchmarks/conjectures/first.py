@@ -1,6 +1,6 @@
 """False conjectures from other fields, most of them a true inequality with a slightly better constant.
 
-They were written, and first measured, before the search had seen any of them.
+The search has been tuned with these in view.
 """
 
 import numpy as np
