@@ -1,13 +1,15 @@
 """Balls must contain the true value, and ties that are rational must be exact."""
 
+import operator
 from fractions import Fraction
 
 import numpy as np
 import pytest
-from flint import arb
+from flint import arb, fmpq
 
-from theorems import funm
+from theorems import funm, le
 from theorems.arithmetic import Exact, TooClose, Unsupported, rigorously
+from theorems.arithmetic.numbers import Complex, NotUnique, real
 from theorems.arithmetic.rounding import directed_modes, rounding
 
 
@@ -68,7 +70,14 @@ def test_factors_multiply_back_to_enclose_the_matrix(entries):
 @pytest.mark.parametrize("factorise", [np.linalg.svd, np.linalg.qr, np.linalg.eig, np.linalg.eigh])
 def test_factors_that_are_not_unique_are_not_enclosed(factorise):
     with pytest.raises(Unsupported), rigorously():
-        factorise(Exact.of(np.ones((3, 3))))[-1] + 1
+        le(factorise(Exact.of(np.ones((3, 3))))[-1], 2).exactly()
+
+
+@pytest.mark.parametrize("entry", [fmpq(1, 3), arb(2).sqrt(), Complex(fmpq(1), arb(2))])
+def test_arithmetic_on_an_open_entry_never_raises(entry):
+    for operation in (operator.add, operator.sub, operator.mul):
+        for result in operation(entry, NotUnique()), operation(NotUnique(), entry):
+            assert isinstance(real(result), NotUnique)
 
 
 def test_directed_rounding_is_found_and_undone():

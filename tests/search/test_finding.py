@@ -96,6 +96,9 @@ def test_many_kinds_of_body_and_space_get_a_proof(false, seed):
     [
         claim(x=spaces.positive())(lambda x: le(math.sqrt(x), x)),
         claim(x=spaces.real(low=1e11, high=1e12))(lambda x: le(math.log(x), 1)),
+        claim(A=spaces.real(2, 2), B=spaces.real(2, 2))(
+            lambda A, B: eq(scipy.linalg.pinv(A @ B), scipy.linalg.pinv(B) @ scipy.linalg.pinv(A))
+        ),
         claim(x=spaces.real(2))(lambda x: math.fsum(x) >= 0),
         claim(A=spaces.real(2, 2), B=spaces.real(2, 2))(
             lambda A, B: eq(scipy.linalg.expm(A + B), scipy.linalg.expm(A) @ scipy.linalg.expm(B))
@@ -134,17 +137,9 @@ def test_arrays_built_entry_by_entry_are_batched_and_proved(false, seed):
     assert tridiagonal.__globals__["np"] is np and type(tridiagonal([1], 0)) is np.ndarray
 
 
-def test_balls_that_grow_in_a_long_iteration_are_not_taken_for_a_tie(seed):
-    @claim(v=spaces.real(2))
-    def turning_shortens(v):
-        turn, w = np.array([[0.6, -0.8], [0.8, 0.6]]), v
-        for _ in range(120):  # each step widens a ball by 0.6 + 0.8
-            w = turn @ w
-        return le(w @ w, 0.9999 * (v @ v))
-
-    result = check(turning_shortens, seed=seed)
-    assert result.evidence == "numerical" and "too wide" in result.reason
-    assert not turning_shortens([0.123456789, 1e-5])
+def test_singular_vectors_that_are_not_unique_give_no_proof(seed):
+    false = claim(A=spaces.real(3, 2))(lambda A: le(np.linalg.svd(A).U.T @ np.linalg.svd(A).U, 0.5))
+    assert check(false, seed=seed).evidence == "numerical"
 
 
 CHEBYSHEV = np.vander(np.cos(np.pi * np.arange(7) / 6), increasing=True)

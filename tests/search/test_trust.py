@@ -79,6 +79,8 @@ TRUE = {name: value for name, value in EXAMPLES.items() if isinstance(value, Cla
         lambda a: le(np.pi / 2, np.nansum([np.arcsin(np.minimum(np.sqrt(a) ** 2 / a, 1))]))
     ),
     "a signed zero": claim(a=spaces.positive())(lambda a: eq(np.angle(np.conj(-a + 0j)) + a - a, -np.pi)),
+    "a rank that floats lose": claim(A=PD)(lambda A, n: eq(np.linalg.matrix_rank(np.linalg.matrix_power(A, 4)), n)),
+    "a tail that floats lose": claim(x=spaces.real(low=1, high=50))(lambda x: le(1, (1 - np.tanh(x)) * np.exp(2 * x))),
     "constants alone": claim()(lambda: eq(0.1 + 0.2 - 0.3, 0)),
     "absorption": claim(x=X)(lambda x: eq((x + 1e16) - 1e16, x)),
     "a strict tie in floats only": claim(x=X)(lambda x: lt(np.tanh(x), 1)),
@@ -115,6 +117,7 @@ FOREIGN = {
     "a lost tail": claim(x=spaces.real(low=1, high=20))(lambda x: le(0.3 / x, (1 - math.erf(x)) * math.exp(x * x))),
     "absorption": claim(x=X)(lambda x: eq((float(x) + 1e16) - 1e16, x)),
     "an inverse": claim(A=PD)(lambda A, n: eq(A @ scipy.linalg.inv(A), np.eye(n))),
+    "a hat matrix": claim(X=spaces.real(3, 2))(lambda X: eq(np.trace(X @ scipy.linalg.solve(X.T @ X, X.T)), 2)),
     "a determinant": claim(A=spaces.psd("n"))(lambda A: le(0, scipy.linalg.det(A))),
     "an exponential": claim(A=MATRIX)(lambda A, n: eq(scipy.linalg.expm(A) @ scipy.linalg.expm(-A), np.eye(n))),
     "a premise that underflows": claim(x=X, premises={"p": lambda x: le(math.pow(x, 9), 0)})(lambda x: le(x, 0)),
@@ -201,7 +204,7 @@ def test_a_violation_that_cannot_be_confirmed_is_undecided(seed):
 
 def test_exact_arithmetic_does_not_overrule_a_plain_violation_in_silence(seed):
     result = check(claim(x=spaces.real(3))(lambda x: eq(Methods.centred(x), x)), cases=2000, seed=seed)
-    assert result.verdict == "undecided" and "not in exact arithmetic" in result.reason
+    assert result.verdict == "undecided" and "test a value's type" in result.reason
 
 
 @pytest.mark.parametrize("body", [lambda x: le(x / TINY, 1e42), lambda x: le(x, TINY * x * 1e40)])
@@ -209,7 +212,7 @@ def test_nor_does_a_constant_that_it_cannot_tell_from_zero(body, seed):
     assert check(claim(x=spaces.real(low=1, high=2))(body), cases=500, seed=seed).verdict == "undecided"
 
 
-@pytest.mark.parametrize("spread", [1e-1, 1e-3, 1e-5, 1e-7])
+@pytest.mark.parametrize("spread", [1e-1, 1e-3, 1e-5, 1e-7, 1e-10, 1e-13])
 @pytest.mark.parametrize(
     "y", [noise.discrete(np.vstack([np.eye(3), -np.eye(3)]) * 3**0.5), noise.normal([0] * 3, sd=1)]
 )
@@ -219,9 +222,62 @@ def test_the_rounding_inside_an_expectation_refutes_nothing(spread, y):
         H = X @ np.linalg.solve(X.T @ X, X.T)
         return eq(degrees_of_freedom(fits.smoother(H) if y.sample(1).all() else lambda y: H @ y, y), 2)
 
-    for X in 4 + spread * np.random.default_rng(0).normal(size=(10, 3, 2)):
+    @claim(X=spaces.real(3, 2))
+    def in_foreign_code(X):
+        return eq(np.trace(X @ scipy.linalg.solve(X.T @ X, X.T)), 2)
+
+    for X in 4 + spread * np.random.default_rng(0).normal(size=(12, 3, 2)):
         with suppress(PremiseError):
-            assert least_squares_counts_columns(X)
+            assert least_squares_counts_columns(X) and in_foreign_code(X)
+
+
+def after_turns(matrix, v, steps):
+    for _ in range(steps):
+        v = np.array(matrix) @ v
+        v = v / np.linalg.norm(v)
+    return v
+
+
+def test_enclosures_that_grow_too_wide_decide_nothing(seed):
+    @claim(x=spaces.real(low=1, high=2))
+    def true(x):
+        """(1, −3) is an eigenvector, though any rounding leads to the other one."""
+        return le(after_turns([[10, 3], [3, 2]], x * np.array([0.1, -0.3]), 40)[1], 0)
+
+    @claim(v=spaces.real(2))
+    def false(v):
+        """Its balls widen by 0.6 + 0.8 in each step."""
+        return le(after_turns([[0.6, -0.8], [0.8, 0.6]], v, 120)[0], 0.9999)
+
+    assert check(true, cases=3000, seed=seed).verdict != "refuted"
+    assert check(false, cases=3000, seed=seed).verdict == "undecided"
+
+
+@pytest.mark.parametrize("solve", [scipy.linalg.solve, lambda A, B: np.linalg.solve(np.ascontiguousarray(A), B)])
+def test_a_solve_that_only_rounding_lets_through_refutes_nothing(solve):
+    hat = claim(X=spaces.real(3, 3))(lambda X: eq(np.trace(X @ solve(X.T @ X, X.T)), 3))
+    for X in np.random.default_rng(0).normal(size=(200, 3, 3)) * [[1], [1], [0]]:
+        with suppress(PremiseError):
+            assert hat(X)
+
+
+def test_the_numerical_rank_of_an_irrational_matrix_refutes_nothing(seed):
+    true = claim(A=spaces.symmetric(3))(lambda A: eq(np.linalg.matrix_rank(funm(A, np.exp)), 3))
+    assert check(true, cases=20_000, seed=seed).verdict != "refuted"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        lambda: le(
+            expectation(lambda y: (y > 0).all(-1), noise.normal([0] * 4, cov=np.eye(4) + 1), vectorized=True), 0.1
+        ),
+        lambda: le(expectation(lambda y: y[0] / 10 <= 0.3, noise.discrete([1, 2, 3, 4, 5, 6])), 0.25),
+    ],
+    ids=["an orthant of chance 1/5, whose draws rotate", "a chance of 1/3 or 1/2, as a tie falls"],
+)
+def test_the_allowance_for_rounding_hides_no_plain_violation(body, seed):
+    assert check(claim()(body), seed=seed).verdict == "refuted"
 
 
 def test_any_other_exception_comes_through_with_its_case(seed):

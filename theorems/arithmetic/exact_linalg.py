@@ -9,7 +9,7 @@ from theorems.inputs import Array
 
 from . import numbers
 from .numbers import ONE, ZERO, Complex
-from .signals import Undefined, Unsupported
+from .signals import Undefined, UnknownRank
 
 real, imag, conjugate = (np.frompyfunc(f, 1, 1) for f in (numbers.real, numbers.imag, numbers.conjugate))
 _complex = np.frompyfunc(Complex, 2, 1)
@@ -77,8 +77,9 @@ def rank(a: Array, hermitian: bool = False) -> int:
         return rank(embed(a)) // 2
     if is_rational(a):
         return int(to_flint(a, True).rank())
-    if not det(a @ a.T if a.shape[0] < a.shape[1] else a.T @ a) > 0:
-        raise Unsupported("the rank of an irrational matrix that may be deficient")
+    rows, columns = a.shape
+    if not abs(det(a if rows == columns else a @ a.T if rows < columns else a.T @ a)) > 0:
+        raise UnknownRank("the rank of an irrational matrix that may be deficient")
     return int(min(a.shape))
 
 

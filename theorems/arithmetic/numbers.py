@@ -4,9 +4,7 @@ An undefined value is a NaN ball, so that `np.where` can discard it as it would 
 """
 
 import math
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NoReturn
@@ -19,7 +17,6 @@ from .signals import TooClose, Undefined, Unsupported
 Real = Any  # fmpq or arb
 ZERO, ONE = fmpq(0), fmpq(1)
 _LARGEST_EXACT_POWER = 1 << 20  # bits
-_trial: ContextVar[int | None] = ContextVar("trial", default=None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,18 +45,19 @@ class Complex:
 
 
 class NotUnique:
-    """An entry that the mathematics leaves open, as in a basis of a null space. It may be carried, but not used."""
+    """An entry that the mathematics leaves open, as in a basis of a null space. It spreads, and cannot be read.
 
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("__"):
-            raise AttributeError(name)
-        self._refuse()
+    Sums and products must not raise: NumPy's `matmul` of objects corrupts memory if they do.
+    """
+
+    def _spread(self, *others: Any) -> "NotUnique":
+        return self
 
     def _refuse(self, *others: Any) -> NoReturn:
         raise Unsupported("an eigenvector or singular vector that is not unique")
 
-    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __truediv__ = __rtruediv__ = _refuse
-    __neg__ = __abs__ = __lt__ = __le__ = __gt__ = __ge__ = __eq__ = __ne__ = _refuse
+    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __neg__ = __abs__ = _spread
+    __truediv__ = __rtruediv__ = __lt__ = __le__ = __gt__ = __ge__ = __eq__ = __ne__ = is_finite = _refuse
 
 
 def real(x: Any) -> Real:
@@ -92,20 +90,7 @@ def constant(value: Any, scale: float = 1.0) -> Any:
     if abs(number) <= 2**32 and (number * 2**20).is_integer():
         return fmpq(*number.as_integer_ratio())
     is_residue = float(f"{number:.8e}") != number  # one such as 6.6e-34 was written, not left by cancellation
-    radius = max(2.0**-40 * max(scale * is_residue, abs(number)), is_residue * _cancelled(number))
-    if (trial := _trial.get()) is None:
-        return arb(number, radius)
-    return (arb(number) + math.copysign(radius, number) * math.sin(trial * (1 + 1e3 * math.log(abs(number))))).mid()
-
-
-@contextmanager
-def constants_as_points(trial: int) -> Iterator[None]:
-    """Take some point of each constant's ball, and another in each trial. This proves nothing."""
-    token = _trial.set(trial)
-    try:
-        yield
-    finally:
-        _trial.reset(token)
+    return arb(number, max(2.0**-40 * max(scale * is_residue, abs(number)), is_residue * _cancelled(number)))
 
 
 def _cancelled(number: float) -> float:

@@ -27,6 +27,10 @@ class TooClose(Unsupported):
     """The body branches on a comparison of balls that overlap."""
 
 
+class UnknownRank(Unsupported):
+    """Balls cannot tell a deficient matrix from an ill-conditioned one. Nor can floats."""
+
+
 class Undefined(Signal):
     """The body compared a value that is not a number."""
 

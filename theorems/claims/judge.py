@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from theorems.arithmetic import IllFormed, Undefined
+from theorems.arithmetic import Batch, IllFormed, Undefined
 from theorems.arithmetic.rounding import directed_modes, rounding
+from theorems.arithmetic.signals import Signal
 
 from . import measured_noise, measured_rounding, proof
 from .cases import Case
@@ -16,9 +17,12 @@ from .ruling import Ruling
 from .statement import Rejected, Statement, is_undefined, quietly
 
 FALSE_ALARMS = 1e-9
-_DISPUTED = (
-    "it plainly fails in floats, but not in exact arithmetic; look for an array of integers that overflows or "
-    "truncates, or a computed constant below 1e-9, which a proof cannot tell from zero"
+_TOO_WIDE = (
+    "it fails in floats, and its enclosure is too wide to tell; long iterations widen rounded constants, and a "
+    "computed constant below 1e-9 may be a rounded zero, so write them as fractions"
+)
+_UNFAITHFUL = (
+    "it fails on plain arrays, but not on the stand-ins that a proof needs; does the body test a value's type?"
 )
 
 
@@ -89,16 +93,23 @@ def _judge_floats(statement: Statement, case: Case, relations: list[Relation], r
     try:
         exact = proof.attempt(statement, case)
     except Undefined:
-        if (ruling := _appeal(statement, case, relations, set(), rng)) is None:
-            raise
-        return ruling
+        if _plainly_fails(statement, case, relations, rng):
+            return Ruling("unclear", holds.relations, reason=_TOO_WIDE)
+        raise
     if exact.acquits:
-        return _appeal(statement, case, relations, exact.proved, rng) or holds
+        if not _plainly_fails(statement, case, relations, rng):
+            return holds
+        measured_rounding.require_firm_premises(statement, case, exact.proved, rng)
+        if max(exact.depths) > max(-np.min(r.gap()) for r in relations if not r.is_estimated) / 2:
+            return Ruling("unclear", holds.relations, reason=_TOO_WIDE)
+        return Ruling("unclear", holds.relations, reason=_UNFAITHFUL) if _holds_in_a_batch(statement, case) else holds
     if exact.too_close and all(r.is_bare or r.is_estimated or r.holds().all() for r in relations):
         return holds
     if (failed := exact.convicts(relations)) is not None:
         return holds if _rests_on_rounded_constants(statement, case) else Ruling("violated", (failed,), "proof")
     ruling = _examine(statement, case, relations, rng, exact.obstacle)
+    if ruling.status == "violated" and exact.unknown_rank:
+        ruling = Ruling("unclear", holds.relations, reason=f"it fails in floats, but rests on {exact.obstacle}")
     if ruling.status != "holds":
         measured_rounding.require_firm_premises(statement, case, exact.proved, rng)
     return ruling if ruling.reason else replace(ruling, reason=exact.obstacle or "a result that floats do not share")
@@ -114,24 +125,27 @@ def _examine(
     return ruling
 
 
-def _appeal(
-    statement: Statement, case: Case, relations: list[Relation], proved: set[str], rng: np.random.Generator
-) -> Ruling | None:
-    """Exact arithmetic saw no violation. It has the last word, unless floats show one that is steady."""
-    depth = max(
-        (-np.min(r.gap()) / max(1, r.scale()[0]) for r in relations if not (r.is_bare or r.is_estimated)), default=0
-    )
-    if depth <= FLOOR or (ruling := _examine(statement, case, relations, rng, "")).status != "violated":
-        return None
+def _plainly_fails(statement: Statement, case: Case, relations: list[Relation], rng: np.random.Generator) -> bool:
+    """Whether floats show a steady violation, on a tame case."""
     reals = np.abs(case.reals())
-    if proof.fails_at_points(statement, case):
-        ruling = replace(ruling, reason="enclosures that grow too wide")
-    elif depth > 1e-3 and np.all((reals == 0) | ((reals > 0.01) & (reals < 100))):
-        ruling = Ruling("unclear", tuple(relations), reason=_DISPUTED)
-    else:
-        return None
-    measured_rounding.require_firm_premises(statement, case, proved, rng)
-    return ruling
+    return (
+        bool(np.all((reals == 0) | ((reals > 0.01) & (reals < 100))))
+        and any(not (r.is_bare or r.is_estimated) and np.min(r.gap()) < -1e-6 * max(1, r.scale()[0]) for r in relations)
+        and _examine(statement, case, relations, rng, "").status == "violated"
+    )
+
+
+def _holds_in_a_batch(statement: Statement, case: Case) -> bool:
+    """A batch rounds as plain floats do. If it acquits too, the body treats duck arrays differently."""
+    if case.parameters is None:
+        return False
+    try:
+        relations = statement.conclusion(
+            replace(case, parameters=Batch(case.parameters[:, None])).plain(statement.domain)
+        )
+        return all(relation.holds().all() for relation in relations)
+    except (Signal, Exception):
+        return False
 
 
 def _rests_on_rounded_constants(statement: Statement, case: Case) -> bool:

@@ -1,18 +1,14 @@
 """Judging code that only takes floats: measure how much rounding moves this very case."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
-from typing import Any
 
 import numpy as np
 
-from theorems.arithmetic.rounding import directed_modes, rounding
-from theorems.inputs import Array
-from theorems.shards import heartbeat
+from theorems.arithmetic.rounding import directed_modes
 
 from . import bytecode
-from .cases import Case, Nudge
+from .cases import Case
+from .probe import Probe
 from .relations import Relation
 from .ruling import Ruling
 from .sampling import generic
@@ -23,77 +19,6 @@ SAFETY = 100
 """A violation must be this many times the largest disturbance seen."""
 FLOOR = 1e-9
 """And this share of the larger of 1 and the sides, as rounded constants cannot be disturbed."""
-_STEPS = (1e-12, 1e-9, 1e-6)
-_SHAKE = 1e-3
-
-
-class Probe:
-    """Evaluates something of a body's or a premise's relations on a case, and beside it."""
-
-    def __init__(
-        self,
-        statement: Statement,
-        condition: Condition,
-        case: Case,
-        read: Callable[[Relation], Any],
-        estimated: bool = False,
-    ) -> None:
-        """It reads the relations between expectations if `estimated`, and the others if not."""
-        self.domain, self.condition, self.case = statement.domain, condition, case
-        self.read, self.estimated = read, estimated
-        self.base = self._flat(condition(case.plain(self.domain)))
-
-    def _flat(self, relations: list[Relation]) -> Array:
-        readings = [np.ravel(self.read(r)) for r in relations if r.is_estimated == self.estimated]
-        return np.concatenate(readings or [np.zeros(0)])
-
-    def at(self, nudge: Nudge = np.zeros_like, off_bounds: bool = False) -> Array:
-        """NaN if it cannot be evaluated there."""
-        heartbeat()
-        try:
-            values = self._flat(self.condition(self.case.nudged(self.domain, nudge, off_bounds)))
-        except Exception:
-            values = None
-        return values if values is not None and values.shape == self.base.shape else np.full(self.base.shape, np.nan)
-
-    def drift(self) -> Array:
-        """How far each value moves when the processor rounds up, or down."""
-        drift = np.zeros(self.base.shape)
-        for mode in directed_modes():
-            with rounding(mode):
-                drift = np.maximum(drift, np.abs(self.at() - self.base))
-        return drift
-
-    def _along(self, step: float, phase: float, least: float = 1.0) -> Array:
-        return self.at(partial(_keeping_structure, step=step, phase=phase, least=least))
-
-    def jitter(self, rng: np.random.Generator) -> list[Array]:
-        """How far each value moves in a few changes of the inputs' last digits."""
-        return [np.abs(self._along(1e-15, phase, least=0) - self.base) for phase in rng.random(6)]
-
-    def noise(self, rng: np.random.Generator) -> Array:
-        """A second difference cancels the slope and leaves the noise, at steps too long to be absorbed."""
-        along, noise = self._along, [10 * moved for moved in self.jitter(rng)]
-        noise += [
-            np.abs(self.base - 2 * along(h, phase) + along(2 * h, phase)) for h in _STEPS for phase in rng.random(3)
-        ]
-        defined = np.isfinite(noise)
-        return np.where(defined.mean(axis=0) > 0.5, np.where(defined, noise, 0).max(axis=0), np.inf)
-
-    def shaken(self, rng: np.random.Generator) -> Array:
-        """How far each value moves in a few longer steps, which also break zeros and ties."""
-        moved = [
-            self.at(lambda x: _SHAKE * np.maximum(np.abs(x), 1) * rng.uniform(-1, 1, np.shape(x)), True)
-            for _ in range(8)
-        ]
-        return np.fmax.reduce(np.abs(moved - self.base), axis=0, initial=0)
-
-
-def _keeping_structure(values: Array, step: float, phase: float, least: float) -> Array:
-    """Away from zero, by an amount that depends only on the magnitude: zeros, ties and symmetry are kept."""
-    magnitude = np.abs(values)
-    share = 0.5 + (1e3 * (1 + phase) * np.log1p(magnitude) + phase) % 1
-    return step * share * np.sign(values) * np.maximum(magnitude, least)
 
 
 def _is_round(case: Case) -> bool:
@@ -120,12 +45,22 @@ def examine(
     drift = probe.drift()
     suspect &= SAFETY * drift < -gaps
     steady = suspect & (SAFETY * probe.noise(rng) < -gaps) if suspect.any() else suspect
+    exactly_so = (drift == 0) & (tied | (suspect & (gaps < -1e-3 * scales)))
+    at_a_round_point = _is_round(case) and bool(directed_modes()) and exactly_so.any()
+    if probe.singular or not (steady.any() or at_a_round_point):
+        return holds
+    all_around = probe.shaken(rng, 1e-3) < -gaps / 2
+    if not (steady & all_around).any():
+        if probe.is_singular(rng):
+            return holds
+        # A large violation that reaches 1e-11 from a singular case, and not 1e-6, is a small term lost in a sum.
+        cliff = (probe.shaken(rng, 1e-11) < -gaps / 100) & (probe.shaken(rng, 1e-6) > -gaps / 2)
+        steady &= ~(cliff & (gaps < -1e-3 * scales))
 
     # A truth value or a count has no margin to measure, so it must fail all around a well-scaled case.
     discrete = np.array([owner.is_bare for owner in owners]) | (gaps == np.rint(gaps))
-    if (steady & discrete).any():
-        well_scaled = reals.max(initial=0) <= 1e3 * reals.min(initial=np.inf, where=reals > 0)
-        steady &= ~discrete | (well_scaled & (probe.shaken(rng) < -gaps / 2))
+    well_scaled = reals.max(initial=0) <= 1e3 * reals.min(initial=np.inf, where=reals > 0)
+    steady &= ~discrete | (well_scaled & all_around)
     if steady.any():
         relation = owners[steady.argmax()]
         if (
@@ -137,7 +72,7 @@ def examine(
                 "unclear", holds.relations, reason="the body compares floats with ==; return eq(a, b) instead"
             )
         return Ruling("violated", (relation,), "numerical")
-    if _is_round(case) and directed_modes() and np.any((drift == 0) & (tied | (suspect & (gaps < -1e-3 * scales)))):
+    if at_a_round_point:
         reason = f"it fails in floats at one point but not beside it, and exact arithmetic stops at: {obstacle}"
         return Ruling("unclear", holds.relations, reason=reason)
     return holds

@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from theorems.arithmetic import Exact, IllFormed, TooClose, Undefined, Unsupported, rigorously
-from theorems.arithmetic.numbers import constants_as_points
 from theorems.arithmetic.rebinding import with_helpers
-from theorems.arithmetic.signals import Signal
+from theorems.arithmetic.signals import UnknownRank
 
 from . import bytecode
 from .cases import Case
@@ -22,13 +21,14 @@ class Attempt:
     failing: list[bool] = field(default_factory=list)
     """For each relation of the conclusion, whether it certainly fails. Empty if it could not be run."""
     depths: list[float] = field(default_factory=list)
-    """By how much each fails."""
+    """By how much each may fail, at most."""
     symbols: list[str] = field(default_factory=list)
     proved: set[str] = field(default_factory=set)
     """The premises that certainly hold."""
     obstacle: str = ""
     too_close: bool = False
     """The body branched on a tie."""
+    unknown_rank: bool = False
 
     @property
     def acquits(self) -> bool:
@@ -55,6 +55,7 @@ def attempt(statement: Statement, case: Case) -> Attempt:
             _run(statement, case, found)
     except Unsupported as signal:
         found.failing, found.obstacle, found.too_close = [], str(signal), isinstance(signal, TooClose)
+        found.unknown_rank = isinstance(signal, UnknownRank)
     except (Rejected, IllFormed):
         raise
     except Exception as error:
@@ -63,22 +64,6 @@ def attempt(statement: Statement, case: Case) -> Attempt:
         found.failing = []
         found.obstacle = f"{type(error).__name__}: {error}"  # floats ran, so it is the exact arrays that it dislikes
     return found
-
-
-def fails_at_points(statement: Statement, case: Case) -> bool:
-    """Whether it fails by the same amount wherever its constants lie in their balls, as far as trials show.
-
-    In a long iteration balls can grow far beyond the true error, and then look like a tie.
-    """
-    depths = []
-    for trial in range(1, 5):
-        try:
-            with rigorously(), constants_as_points(trial):
-                relations = statement.conclusion(case.exact(statement.domain))
-                depths.append(max(r.exactly()[1] for r in relations if not (r.is_estimated or r.is_bare)))
-        except (Signal, Exception):
-            return False
-    return min(depths) > 100 * (max(depths) - min(depths))
 
 
 def _run(statement: Statement, case: Case, found: Attempt) -> None:

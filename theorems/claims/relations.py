@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
+from flint import arb
 
 from theorems.arithmetic import Batch, Duck, Exact, IllFormed, Undefined, hermitian_part, numbers, require_hermitian
 from theorems.arithmetic.batch import is_positive_definite
@@ -96,15 +97,17 @@ class Relation:
         return (gaps > 0 * slack if self.is_strict else gaps >= -slack).all(axis=0)
 
     def exactly(self) -> tuple[bool | None, float]:
-        """In exact arithmetic: whether it holds (None for a tie that balls cannot break), and how far it fails."""
+        """In exact arithmetic: whether it holds (None for a tie that balls cannot break), and how far it may fail."""
         if self.is_bare:
             return bool(np.all(self.left)), 1.0
         gaps = list(Exact.lift(replace(self, left=Exact(Exact.lift(self.left))).gap()).flat)
         if not all(map(numbers.is_finite, gaps)):
             raise Undefined("a side is undefined")
-        if failing := [gap for gap in gaps if (gap <= 0 if self.is_strict else gap < 0)]:
-            return False, max(abs(numbers.to_float(gap)) for gap in failing)
-        return True if all(gap > 0 if self.is_strict else gap >= 0 for gap in gaps) else None, 0.0
+        if any(gap <= 0 if self.is_strict else gap < 0 for gap in gaps):
+            return False, max(-float(arb(gap)) for gap in gaps if gap <= 0)
+        if all(gap > 0 if self.is_strict else gap >= 0 for gap in gaps):
+            return True, 0.0
+        return None, max(-float(arb(gap).lower()) for gap in gaps)
 
     def measured(self, effort: Effort) -> tuple["Relation", Interval]:
         """For expectations: this relation between values, and the larger side less the smaller."""

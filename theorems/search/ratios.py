@@ -12,7 +12,7 @@ from theorems.claims import Claim, Relation
 from theorems.claims.cases import Case
 from theorems.claims.declaration import require_claim
 from theorems.claims.judge import judge
-from theorems.claims.measured_rounding import Probe
+from theorems.claims.probe import Probe
 from theorems.claims.relations import columns, show
 from theorems.claims.sampling import sample, spread_evenly
 from theorems.claims.statement import quietly

@@ -21,24 +21,37 @@ from .tally import Finding
 
 def simplify(plan: Plan, finding: Finding, seconds: float = math.inf) -> Finding:
     rng, deadline = generator(plan.seed, 1), time.monotonic() + seconds
-    is_driven = isinstance(plan, Driven)
     with quietly():
-        if not is_driven:
-            if not finding.is_proved and not plan.obstacle:  # it may have landed where a factorisation is not unique
-                finding = _search_at(plan, finding.case.sizes, rng, deadline, only_proofs=True) or finding
-            finding = _smallest(plan, _plainest_kind(plan, finding, rng, deadline), rng, deadline)
-        case = finding.case
-        evaluator = Evaluator(plan.claim, case.sizes, case.given) if is_driven else plan.evaluator(case.sizes)
-        if case.parameters is None or not len(case.parameters):
-            return finding
-        evaluator.deadline = deadline
-        trail = Rounder(evaluator, case.parameters[:, None], rng).trail()
-        for parameters in trail[:-7:-1]:
-            simpler = hear(evaluator, parameters[:, 0], rng, FALSE_ALARMS, patient=False)
-            no_weaker = simpler.is_proved or not finding.is_proved
-            if simpler.ruling.status == "violated" and no_weaker and _floats_show_it(plan, simpler):
-                return simpler
+        if isinstance(plan, Driven):
+            evaluator = Evaluator(plan.claim, finding.case.sizes, finding.case.given)
+            return _rounded(plan, evaluator, finding, rng, deadline) or finding
+        if not finding.is_proved and not plan.obstacle:  # it may have landed where a factorisation is not unique
+            finding = _search_at(plan, finding.case.sizes, rng, deadline, only_proofs=True) or finding
+        finding = _smallest(plan, _plainest_kind(plan, finding, rng, deadline), rng, deadline)
+        for _ in range(3):
+            if rounded := _rounded(plan, plan.evaluator(finding.case.sizes), finding, rng, deadline):
+                return rounded
+            if _floats_show_it(plan, finding):
+                break
+            finding = (
+                _search_at(plan, finding.case.sizes, rng, deadline, only_proofs=True) or finding
+            )  # it is on a jump
     return finding
+
+
+def _rounded(
+    plan: Plan, evaluator: Evaluator, finding: Finding, rng: np.random.Generator, deadline: float
+) -> Finding | None:
+    if finding.case.parameters is None or not len(finding.case.parameters):
+        return finding
+    evaluator.deadline = deadline
+    trail = Rounder(evaluator, finding.case.parameters[:, None], rng).trail()
+    for parameters in trail[:-7:-1] + trail[-7::-3]:
+        simpler = hear(evaluator, parameters[:, 0], rng, FALSE_ALARMS, patient=False)
+        no_weaker = simpler.is_proved or not finding.is_proved
+        if simpler.ruling.status == "violated" and no_weaker and _floats_show_it(plan, simpler):
+            return simpler
+    return None
 
 
 def _floats_show_it(plan: Plan, finding: Finding) -> bool:
