@@ -82,6 +82,8 @@ def asserting(x):
         claim(A=spaces.of_rank(3, 3, 2))(lambda A: eq(np.linalg.matrix_rank(A @ A), 2)),
         claim(x=spaces.real(2), premises={"sum": lambda x: eq(x.sum(), 1)})(lambda x: le(0, x.prod())),
         claim(A=strategies.psd_matrices(n=st.integers(2, 3)))(lambda A: le(0, A)),
+        claim(x=spaces.positive())(lambda x: le(1e-15 * x, 0)),
+        claim(x=X)(lambda x: le(x, 1e12)),
         claim(x=spaces.builds(lambda a, b: a * b, a=X, b=spaces.positive()).map(np.abs))(lambda x: le(x, 9)),
     ],
 )

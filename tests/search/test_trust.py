@@ -56,6 +56,14 @@ class Methods:
         return x - x.mean() if isinstance(x, np.ndarray) else x
 
 
+def gram_schmidt(A):
+    Q = np.zeros(A.shape)
+    for j in range(A.shape[1]):
+        rest = A[:, j] - Q @ (Q.T @ A[:, j])
+        Q[:, j] = rest / np.linalg.norm(rest)
+    return Q
+
+
 def polar(A):
     U, _, Vh = np.linalg.svd(A)
     return U @ Vh
@@ -81,6 +89,7 @@ TRUE = {name: value for name, value in EXAMPLES.items() if isinstance(value, Cla
     "a signed zero": claim(a=spaces.positive())(lambda a: eq(np.angle(np.conj(-a + 0j)) + a - a, -np.pi)),
     "a rank that floats lose": claim(A=PD)(lambda A, n: eq(np.linalg.matrix_rank(np.linalg.matrix_power(A, 4)), n)),
     "a tail that floats lose": claim(x=spaces.real(low=1, high=50))(lambda x: le(1, (1 - np.tanh(x)) * np.exp(2 * x))),
+    "a basis of dependent columns": claim(A=MATRIX)(lambda A, n: eq(gram_schmidt(A).T @ gram_schmidt(A), np.eye(n))),
     "constants alone": claim()(lambda: eq(0.1 + 0.2 - 0.3, 0)),
     "absorption": claim(x=X)(lambda x: eq((x + 1e16) - 1e16, x)),
     "a strict tie in floats only": claim(x=X)(lambda x: lt(np.tanh(x), 1)),

@@ -44,7 +44,7 @@ class Case:
         values = self._values(domain, parameters, self.given)
         return {**values, **{name: each_leaf(values[name], _exactly) for name in domain.variables}}
 
-    def nudged(self, domain: Domain, nudge: Nudge, off_bounds: bool = False) -> dict[str, Any]:
+    def nudged(self, domain: Domain, nudge: Nudge, off_bounds: bool = False) -> "Case":
         """Parameters that lie on a bound stay there, unless `off_bounds`."""
 
         def move(value: Any) -> Any:
@@ -58,7 +58,7 @@ class Case:
             low, high = layout.low[:, 0], layout.high[:, 0]
             free = ~layout.whole[:, 0] & (off_bounds | ((low < parameters) & (parameters < high)))
             parameters = np.clip(parameters + free * nudge(parameters) * np.minimum(1, high - low), low, high)
-        return self._values(domain, parameters, {name: each_leaf(value, move) for name, value in self.given.items()})
+        return Case(self.sizes, parameters, {name: each_leaf(value, move) for name, value in self.given.items()})
 
     def reals(self) -> Array:
         """All the floats that go into the case."""

@@ -12,6 +12,7 @@ from . import measured_noise, measured_rounding, proof
 from .cases import Case
 from .estimate import ROUGH_DRAWS, Effort
 from .measured_rounding import FLOOR
+from .probe import shaking
 from .relations import Relation
 from .ruling import Ruling
 from .statement import Rejected, Statement, is_undefined, quietly
@@ -93,7 +94,7 @@ def _judge_floats(statement: Statement, case: Case, relations: list[Relation], r
     try:
         exact = proof.attempt(statement, case)
     except Undefined:
-        if _plainly_fails(statement, case, relations, rng):
+        if _plainly_fails(statement, case, relations, rng) and _is_undefined_nearby(statement, case, rng):
             return Ruling("unclear", holds.relations, reason=_TOO_WIDE)
         raise
     if exact.acquits:
@@ -133,6 +134,15 @@ def _plainly_fails(statement: Statement, case: Case, relations: list[Relation], 
         and any(not (r.is_bare or r.is_estimated) and np.min(r.gap()) < -1e-6 * max(1, r.scale()[0]) for r in relations)
         and _examine(statement, case, relations, rng, "").status == "violated"
     )
+
+
+def _is_undefined_nearby(statement: Statement, case: Case, rng: np.random.Generator) -> bool:
+    """A true singularity is left by a small step. A divisor whose ball is too wide is not."""
+    try:
+        proof.attempt(statement, case.nudged(statement.domain, shaking(rng, 1e-3), off_bounds=True))
+    except (Undefined, Rejected, IllFormed) as error:
+        return isinstance(error, Undefined)
+    return False
 
 
 def _holds_in_a_batch(statement: Statement, case: Case) -> bool:

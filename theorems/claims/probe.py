@@ -45,7 +45,7 @@ class Probe:
         heartbeat()
         with warnings.catch_warnings(record=True, action="always") as warned:
             try:
-                values = self._flat(self.condition(self.case.nudged(self.domain, nudge, off_bounds)))
+                values = self._flat(self.condition(self.case.nudged(self.domain, nudge, off_bounds).plain(self.domain)))
             except Exception as error:
                 values, self.singular = None, self.singular or isinstance(error, np.linalg.LinAlgError)
         self.singular |= any(warning.category.__name__ == "LinAlgWarning" for warning in warned)  # SciPy's
@@ -88,10 +88,12 @@ class Probe:
 
     def shaken(self, rng: np.random.Generator, step: float) -> Array:
         """How far each value moves in a few steps that also break zeros and ties."""
-        moved = [
-            self.at(lambda x: step * np.maximum(np.abs(x), 1) * rng.uniform(-1, 1, np.shape(x)), True) for _ in range(8)
-        ]
+        moved = [self.at(shaking(rng, step), off_bounds=True) for _ in range(8)]
         return np.fmax.reduce(np.abs(moved - self.base), axis=0, initial=0)
+
+
+def shaking(rng: np.random.Generator, step: float) -> Nudge:
+    return lambda values: step * np.maximum(np.abs(values), 1) * rng.uniform(-1, 1, np.shape(values))
 
 
 def _keeping_structure(values: Array, step: float, phase: float, least: float) -> Array:

@@ -43,8 +43,9 @@ def scaled(rng: Generator, shape: Shape) -> Array:
 
 
 def far(rng: Generator, shape: Shape) -> Array:
-    """The whole block is tiny or huge."""
-    return normal(rng, shape) * np.exp(5 * rng.standard_normal(shape[-1]).clip(-4, 4))
+    """The whole block is tiny or huge, and now and then as far as 1e±15."""
+    spread = np.where(rng.random(shape[-1]) < 0.1, 20, 5)
+    return normal(rng, shape) * np.exp((spread * rng.standard_normal(shape[-1])).clip(-35, 35))
 
 
 def level(rng: Generator, shape: Shape) -> Array:
