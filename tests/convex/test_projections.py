@@ -91,6 +91,13 @@ def test_very_sharp_and_very_flat_corners():
     np.testing.assert_allclose(convex.Polyhedron([[1e-7, 1], [1e-7, -1]], [0, 0]).project([1, 0]), [0, 0], atol=1e-8)
 
 
+@pytest.mark.parametrize("distance", [1e3, 1e9, 4e12])
+def test_a_far_point_reaches_the_edge_of_an_elastic_net_image(distance):
+    edge = (265**0.5 - 1) / 2  # the root of β/2 + β²/2 = 33
+    image = convex.ElasticNetImage([[-1, 0, 0], [0, 0, 0]], 33, mix=0.5)
+    assert image.project([distance, 0]) == pytest.approx([edge, 0], abs=1e-3)
+
+
 def test_a_long_stack_is_projected_as_its_rows_are():
     rows = np.random.default_rng(2).standard_normal((5000, N)) * np.geomspace(1e-6, 1e6, 5000)[:, None]
     for body, _ in SETS[9:13]:

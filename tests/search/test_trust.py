@@ -127,6 +127,7 @@ FOREIGN = {
     "absorption": claim(x=X)(lambda x: eq((float(x) + 1e16) - 1e16, x)),
     "an inverse": claim(A=PD)(lambda A, n: eq(A @ scipy.linalg.inv(A), np.eye(n))),
     "a hat matrix": claim(X=spaces.real(3, 2))(lambda X: eq(np.trace(X @ scipy.linalg.solve(X.T @ X, X.T)), 2)),
+    "a solver's threshold": claim(x=X, y=X)(lambda x, y: eq(x * y * (math.fabs(y) > 1e-13 * math.fabs(x)), x * y)),
     "a determinant": claim(A=spaces.psd("n"))(lambda A: le(0, scipy.linalg.det(A))),
     "an exponential": claim(A=MATRIX)(lambda A, n: eq(scipy.linalg.expm(A) @ scipy.linalg.expm(-A), np.eye(n))),
     "a premise that underflows": claim(x=X, premises={"p": lambda x: le(math.pow(x, 9), 0)})(lambda x: le(x, 0)),

@@ -37,7 +37,7 @@ def examine(
     size = reals.max(initial=1)
     suspect = gaps < -np.maximum(FLOOR * scales, max(1e-14, SAFETY * accuracy) * size)
     tied = (gaps == 0) & [owner.is_strict for owner in owners] & _is_round(case)
-    if not (suspect | tied).any() or _may_overflow(case):
+    if not (suspect | tied).any() or _may_overflow(case) or _mixes_scales(case):
         return holds
     probe = Probe(statement, statement.conclusion, case, Relation.signed_gap)
     if probe.base.shape != gaps.shape:
@@ -76,6 +76,16 @@ def examine(
         reason = f"it fails in floats at one point but not beside it, and exact arithmetic stops at: {obstacle}"
         return Ruling("unclear", holds.relations, reason=reason)
     return holds
+
+
+def _mixes_scales(case: Case) -> bool:
+    """Whether the search has put a value beside one so much larger that a solver may take it for zero.
+
+    That is a threshold, which no disturbance shows, and a product with the larger value would magnify it.
+    """
+    reals = np.abs(case.reals())
+    largest = reals.max(initial=1)
+    return case.parameters is not None and bool(np.any((reals > FLOOR / largest) & (reals < 1e-11 * largest)))
 
 
 def _may_overflow(case: Case) -> bool:

@@ -101,7 +101,8 @@ class ElasticNetImage(Image):
             far_inside = (low[rows] == 0) & (step < -10 * nu) & (data.rank < data.p)
             multiplier[rows] = np.where(trusted, newton, np.where(far_inside, floor[rows], halfway))
             # Near a multiplier of 0 the excess is mostly rounding, but the whole bracket gives the same fit.
-            settled |= active & ((high[rows] - low[rows]) * lengths(velocity @ data.R.T) <= 1e-11 * lengths(z[rows]))
+            size = np.maximum(lengths(found @ data.R.T), 1e-5 * lengths(z[rows]))  # z may be far from the set
+            settled |= active & ((high[rows] - low[rows]) * lengths(velocity @ data.R.T) <= 1e-11 * size)
             rows = rows[~close & ~settled & (high[rows] > np.maximum(low[rows] * (1 + 1e-14), floor[rows]))]
             if not len(rows):
                 break
