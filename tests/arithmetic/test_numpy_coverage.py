@@ -49,7 +49,7 @@ la.qr(X.T)[1]; la.eigh(np.stack([P, A + A.T]))[1]; np.roots(x); np.roots(np.pad(
 np.insert(x, 1, y[0]); np.insert(A, 1, x, axis=1); np.select([x > 0, y > 0], [x, y], 7); np.linspace(x[0], 2, 4)
 np.linspace(x, y, 3, endpoint=False); np.trapezoid(A, y); np.nansum(np.log(x)); np.angle(Z); np.sqrt(x.astype(complex))
 la.norm(Z, 2); la.norm(X.T, 2); la.norm(A, -2); np.eye(9) @ A.ravel()
-np.heaviside(x, 0.5); np.deg2rad(x); round(x[0]); round(x[0] / 3, 2)
+la.svdvals(A[:2, :2]); np.sort(np.exp(x)); np.heaviside(x, 0.5); np.deg2rad(x); round(x[0]); round(x[0] / 3, 2)
 """
 BEYOND_THE_PROTOCOLS = """
 np.array([[x[0], 1], [2.5, y[0]]]); np.array([x, y], dtype=complex); np.array(A); np.asarray(x, float); np.sum([x, y])

@@ -10,7 +10,7 @@ from theorems.inputs import Array
 
 from .duck import COMPARISONS, Duck, duck_among
 from .signals import Diverged, Undefined, Unsupported
-from .small_spectra import of_order_three, of_order_two
+from .small_spectra import of_order_three, of_order_two, singular_of_order_two
 
 _GROWING = {np.add, np.subtract, np.multiply, np.power, np.square}
 _CLOSED_FORMS: dict[tuple[int, ...], Callable[[Array], Array]] = {(2, 2): of_order_two, (3, 3): of_order_three}
@@ -113,6 +113,12 @@ def _eigvalsh(a: Batch, UPLO: str = "L") -> Any:
     return _stacked(np.linalg.eigvalsh, a, UPLO)
 
 
+def _svd(a: Batch, full_matrices: bool = True, compute_uv: bool = True, hermitian: bool = False) -> Any:
+    if a.shape == (2, 2) and a.dtype == float and not (compute_uv or hermitian):
+        return Batch(singular_of_order_two(a.data))
+    return _stacked(np.linalg.svd, a, full_matrices, compute_uv, hermitian)
+
+
 def is_positive_definite(data: Array, shift: Array) -> Array:
     """For each case, whether a Hermitian matrix less `shift` times I has a Cholesky factor."""
     rest = data - np.eye(len(data))[..., None] * shift
@@ -124,6 +130,6 @@ def is_positive_definite(data: Array, shift: Array) -> Array:
     return definite
 
 
-Batch.primitives.update({np.linalg.solve: _solve, np.linalg.eigvalsh: _eigvalsh})
-for _name in ("cholesky", "det", "eig", "eigh", "eigvals", "matrix_rank", "pinv", "qr", "slogdet", "svd"):
+Batch.primitives.update({np.linalg.solve: _solve, np.linalg.eigvalsh: _eigvalsh, np.linalg.svd: _svd})
+for _name in ("cholesky", "det", "eig", "eigh", "eigvals", "matrix_rank", "pinv", "qr", "slogdet"):
     Batch.primitives[getattr(np.linalg, _name)] = partial(_stacked, getattr(np.linalg, _name))

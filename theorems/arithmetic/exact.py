@@ -115,6 +115,8 @@ class Exact(Duck):
     def order(self, name: str, axis: int) -> Array:
         """`sort`, `argsort`, `argmax` or `argmin`."""
         lanes = np.moveaxis(self.lift(self), axis, -1)
+        if name == "sort" and exact_linalg.is_rational(lanes):
+            return np.sort(self.lift(self), axis)
         if name == "sort":  # by exchanges, which are sound for balls that overlap
             lanes = lanes.copy()
             for sweep in range(lanes.shape[-1]):

@@ -14,6 +14,12 @@ def of_order_two(a: Array) -> Array:
     return np.array([mean - radius, mean + radius])
 
 
+def singular_of_order_two(a: Array) -> Array:
+    """Of any real 2 × 2 matrices, descending. Each is a scaled rotation plus a scaled reflection."""
+    turn, flip = np.hypot(a[0, 0] + a[1, 1], a[1, 0] - a[0, 1]), np.hypot(a[0, 0] - a[1, 1], a[1, 0] + a[0, 1])
+    return np.array([turn + flip, np.abs(turn - flip)]) / 2
+
+
 def of_order_three(a: Array) -> Array:
     """Viète's formula is accurate only for the eigenvalue that lies apart, so that one is deflated."""
     mean = (a[0, 0] + a[1, 1] + a[2, 2]) / 3

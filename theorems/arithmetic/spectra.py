@@ -51,12 +51,23 @@ def _norm_bound(matrix: Any) -> Any:
     return sum((x.abs_upper() ** 2 for x in matrix.entries()), arb(0)).abs_upper().sqrt().abs_upper()
 
 
+def _nearly_diagonalising(a: Array) -> Any:
+    """LAPACK's eigenvectors, made orthogonal to full precision by Newton–Schulz steps. Two sweeps then do for ten."""
+    rounded = floats(a)
+    vectors = np.linalg.eigh(rounded)[1] if np.isfinite(rounded).all() else np.eye(len(a))
+    q = to_flint(_middle(vectors), False)
+    for _ in range(3):
+        q = ((3 * q - q * q.transpose() * q) / 2).mid()
+    return q
+
+
 def _diagonalise(a: Array) -> tuple[Array, Any, Any]:
     """Exact Λ, an enclosure of an orthogonal Q, and a bound on ‖A − QΛQᵀ‖ in the Frobenius norm."""
     n, matrix = len(a), to_flint(a, False)
-    work, q = _middle(a), _middle(np.eye(n).astype(object))
+    start = _nearly_diagonalising(a)
+    work, q = _middle(from_flint(start.transpose() * matrix.mid() * start)), from_flint(start)
     entries = [arb(x) for x in a.flat]
-    noise = max(max(x.abs_upper() for x in entries) * arb(2) ** (8 - ctx.prec), max(x.rad() for x in entries)).mid()
+    noise = max(max(x.abs_upper() for x in entries) * arb(2) ** (12 - ctx.prec), max(x.rad() for x in entries)).mid()
     for _ in range(30):  # Jacobi sweeps, on midpoints
         pairs = [(i, j) for i, j in itertools.combinations(range(n), 2) if abs(work[i, j]) > noise]
         if not pairs:
