@@ -1,4 +1,4 @@
-"""False conjectures that are held out: do not tune the search on these.
+"""False conjectures that are held out: do not tune the sampler or the climber on these.
 
 A model wrote them without reading or running the search, and checked each on a counterexample from the theory.
 """
