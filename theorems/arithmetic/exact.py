@@ -64,7 +64,7 @@ class Exact(Duck):
         return self.lift(self)[..., 0]
 
     def floats(self) -> Array:
-        return np.array([numbers.to_float(x) for x in self.entries.flat]).reshape(self.shape)[()]
+        return spectra.floats(self.entries)[()]
 
     def fractions(self) -> Any:
         """Plain Python values: a `Fraction`, a pair of them if complex, or an irrational's enclosure as text."""
@@ -114,22 +114,22 @@ class Exact(Duck):
 
     def order(self, name: str, axis: int) -> Array:
         """`sort`, `argsort`, `argmax` or `argmin`."""
-        lanes = np.moveaxis(self.lift(self), axis, -1)
-        if name == "sort" and exact_linalg.is_rational(lanes):
-            return np.sort(self.lift(self), axis)
+        data = self.lift(self)
+        if name == "sort" and exact_linalg.is_rational(data):
+            return np.sort(data, axis)
         if name == "sort":  # by exchanges, which are sound for balls that overlap
-            lanes = lanes.copy()
+            lanes = np.moveaxis(data, axis, -1).copy()
             for sweep in range(lanes.shape[-1]):
                 low, high = lanes[..., sweep % 2 : -1 : 2], lanes[..., sweep % 2 + 1 :: 2]
                 low[...], high[...] = _scalar_ufunc(np.minimum)(low, high), _scalar_ufunc(np.maximum)(low, high)
             return np.moveaxis(lanes, -1, axis)
         key = cmp_to_key(lambda a, b: numbers.less(b, a) - numbers.less(a, b))
-        keys: Array = np.frompyfunc(key, 1, 1)(self.lift(self))
+        keys: Array = np.frompyfunc(key, 1, 1)(data)
         return np.argsort(keys, axis, kind="stable") if name == "argsort" else getattr(np, name)(keys, axis)
 
     @property
     def is_complex(self) -> bool:
-        return any(isinstance(x, Complex) for x in self.data.flat)
+        return exact_linalg.is_complex(self.data)
 
     @property
     def real(self) -> Self:

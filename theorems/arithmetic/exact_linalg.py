@@ -12,6 +12,7 @@ from .numbers import ONE, ZERO, Complex
 from .signals import Undefined, UnknownRank
 
 real, imag, conjugate = (np.frompyfunc(f, 1, 1) for f in (numbers.real, numbers.imag, numbers.conjugate))
+sqrt = np.frompyfunc(numbers.sqrt, 1, 1)
 _complex = np.frompyfunc(Complex, 2, 1)
 
 

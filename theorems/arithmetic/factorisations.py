@@ -11,7 +11,7 @@ import numpy as np
 from theorems.inputs import Array
 
 from . import numbers, spectra
-from .exact_linalg import cholesky, conjugate, from_flint, is_complex, rank, real, solve
+from .exact_linalg import cholesky, conjugate, from_flint, is_complex, rank, real, solve, sqrt
 from .signals import Unsupported
 from .spectra import floats
 
@@ -19,14 +19,14 @@ Eigen = namedtuple("Eigen", "eigenvalues eigenvectors")
 SVD = namedtuple("SVD", "U S Vh")
 QR = namedtuple("QR", "Q R")
 
-_divide, _sqrt = np.frompyfunc(numbers.divide, 2, 1), np.frompyfunc(numbers.sqrt, 1, 1)
+_divide = np.frompyfunc(numbers.divide, 2, 1)
 _exactly = np.frompyfunc(numbers.exactly, 1, 1)
 
 
 def _aligned(vectors: Array, reference: Array) -> Array:
     """Scale each column to length 1, and turn it as near as it goes to that of the floats given."""
     turned = vectors * np.sum(conjugate(vectors) * _exactly(reference), axis=0)
-    return _divide(turned, _sqrt(np.sum(real(turned * conjugate(turned)), axis=0)))
+    return _divide(turned, sqrt(np.sum(real(turned * conjugate(turned)), axis=0)))
 
 
 def _left_open(rows: int, columns: int) -> Array:

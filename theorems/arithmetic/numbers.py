@@ -88,7 +88,7 @@ def constant(value: Any, scale: float = 1.0) -> Any:
     if not math.isfinite(number):
         return arb(number)
     if abs(number) <= 2**32 and (number * 2**20).is_integer():
-        return fmpq(*number.as_integer_ratio())
+        return exactly(number)
     # One such as 6.6e-34 was written, not left by cancellation. Directed rounding may read it a last digit off.
     is_residue = abs(float(f"{number:.8e}") - number) > 2 * math.ulp(number)
     return arb(number, max(2.0**-40 * max(scale * is_residue, abs(number)), is_residue * _cancelled(number)))

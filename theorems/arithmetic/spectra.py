@@ -9,12 +9,12 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from flint import acb_mat, arb, ctx, fmpq
+from flint import acb_mat, arb, ctx
 
 from theorems.inputs import Array
 
 from . import numbers
-from .exact_linalg import conjugate, embed, from_flint, is_complex, is_rational, to_flint, unembed
+from .exact_linalg import conjugate, embed, from_flint, identity, is_complex, is_rational, sqrt, to_flint, unembed
 from .numbers import Complex
 from .signals import Undefined, Unsupported
 
@@ -104,7 +104,7 @@ def eigvalsh(a: Array) -> Array:
 
 def singular_values(a: Array) -> Array:
     gram = conjugate(a.T) @ a if a.shape[0] >= a.shape[1] else a @ conjugate(a.T)
-    return np.frompyfunc(numbers.sqrt, 1, 1)(eigvalsh(gram)[::-1])
+    return sqrt(eigvalsh(gram)[::-1])
 
 
 def eigvals(a: Array) -> Array:
@@ -160,7 +160,7 @@ def funm(a: Array, f: Callable[[Array], Array]) -> Array:
 
 
 def _interpolate(a: Array, images: dict[Any, Any]) -> Array:
-    one = np.eye(len(a), dtype=int).astype(object) * fmpq(1)
+    one = identity(len(a))
     total = one * 0
     for x, image in images.items():
         projector = one

@@ -30,13 +30,13 @@ def examine(
     statement: Statement, case: Case, relations: list[Relation], rng: np.random.Generator, obstacle: str
 ) -> Ruling:
     holds, reals = Ruling("holds", tuple(relations)), np.abs(case.reals())
-    owners = [relation for relation in relations if not relation.is_estimated for _ in np.ravel(relation.gap())]
-    gaps = np.concatenate([np.ravel(relation.gap()) for relation in relations if not relation.is_estimated])
-    scales = np.array([max(1, owner.scale()[0]) for owner in owners])
+    parts = [(relation, np.ravel(relation.gap())) for relation in relations if not relation.is_estimated]
+    owners, gaps = [relation for relation, part in parts for _ in part], np.concatenate([part for _, part in parts])
+    scales = np.concatenate([np.full(len(part), max(1, relation.scale()[0])) for relation, part in parts])
     accuracy = max((getattr(value, "accuracy", 0.0) for value in case.plain(statement.domain).values()), default=0)
-    size = reals.max(initial=1)
+    size, is_round = reals.max(initial=1), _is_round(case)
     suspect = gaps < -np.maximum(FLOOR * scales, max(1e-14, SAFETY * accuracy) * size)
-    tied = (gaps == 0) & [owner.is_strict for owner in owners] & _is_round(case)
+    tied = (gaps == 0) & [owner.is_strict for owner in owners] & is_round
     if not (suspect | tied).any() or _may_overflow(case) or _mixes_scales(case):
         return holds
     probe = Probe(statement, statement.conclusion, case, Relation.signed_gap)
@@ -46,7 +46,7 @@ def examine(
     suspect &= SAFETY * drift < -gaps
     steady = suspect & (SAFETY * probe.noise(rng) < -gaps) if suspect.any() else suspect
     exactly_so = (drift == 0) & (tied | (suspect & (gaps < -1e-3 * scales)))
-    at_a_round_point = _is_round(case) and bool(directed_modes()) and exactly_so.any()
+    at_a_round_point = is_round and bool(directed_modes()) and exactly_so.any()
     if probe.singular or not (steady.any() or at_a_round_point):
         return holds
     all_around = probe.shaken(rng, 1e-3) < -gaps / 2
