@@ -21,7 +21,7 @@ from hypothesis.extra.numpy import arrays
 from scipy.optimize import differential_evolution
 
 from theorems import PremiseError, check
-from theorems.claims.parameters import Draw
+from theorems.domains.parameters import Draw
 
 LIMIT, SEEDS, SLOW = 5.0, range(3), 0.05
 

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 
 import strategies
 from theorems import catalog, check
-from theorems.claims.domain import Domain
+from theorems.domains.domain import Domain
 
 
 def at_size(n):

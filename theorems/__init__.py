@@ -6,10 +6,13 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from . import catalog, convex, fits, noise, spaces
     from .arithmetic import funm
-    from .claims import Answer, Claim, Estimate, Relation, claim, eq, ge, gt, le, loewner_le, lt
+    from .claims import Estimate, Relation, eq, ge, gt, le, loewner_le, lt
+    from .declaration import Claim, claim
     from .df import Profile, degrees_of_freedom, df_profile, expectation, optimism
     from .inputs import InputError, PremiseError
-    from .search import Result, check, check_premises, recheck, tightest
+    from .judge import Answer
+    from .results import Result, recheck
+    from .search import check, check_premises, tightest
     from .unbiasedness import check_df
 
 __all__ = [
@@ -49,10 +52,13 @@ __all__ = [
 _MODULES = ("catalog", "convex", "fits", "noise", "spaces")
 _HOMES = {
     "arithmetic": ("funm",),
-    "claims": ("Answer", "Claim", "Estimate", "Relation", "claim", "eq", "ge", "gt", "le", "loewner_le", "lt"),
+    "claims": ("Estimate", "Relation", "eq", "ge", "gt", "le", "loewner_le", "lt"),
+    "declaration": ("Claim", "claim"),
     "df": ("Profile", "degrees_of_freedom", "df_profile", "expectation", "optimism"),
     "inputs": ("InputError", "PremiseError"),
-    "search": ("Result", "check", "check_premises", "recheck", "tightest"),
+    "judge": ("Answer",),
+    "results": ("Result", "recheck"),
+    "search": ("check", "check_premises", "tightest"),
     "unbiasedness": ("check_df",),
 }
 

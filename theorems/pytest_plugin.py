@@ -16,7 +16,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_pycollect_makeitem(
     collector: pytest.Module | pytest.Class, name: str, obj: Any
 ) -> list[pytest.Function] | None:
-    claims = sys.modules.get("theorems.claims")
+    claims = sys.modules.get("theorems.declaration")
     if claims is None or not isinstance(obj, claims.Claim):
         return None
     if obj.module != collector.module.__name__ and not name.startswith("test_"):

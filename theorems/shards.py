@@ -1,5 +1,6 @@
 """Seeded pieces of work, run in order here or on any `concurrent.futures` executor."""
 
+import io
 import itertools
 import os
 import pickle
@@ -12,10 +13,12 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Executor, Future, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
+from types import CodeType
 from typing import Any, TypeVar
 
 import numpy as np
 
+from .arithmetic.reading import source
 from .inputs import InputError, whole
 from .tracebacks import users_frames
 
@@ -131,8 +134,13 @@ def send_by_value(module_name: str) -> None:
 def _dumps(value: Any) -> bytes:
     import cloudpickle
 
+    class WithSources(cloudpickle.Pickler):  # type: ignore[misc]
+        def reducer_override(self, value: Any) -> Any:
+            return source.packed(value) if isinstance(value, CodeType) else super().reducer_override(value)
+
     try:
-        return bytes(cloudpickle.dumps(value))
+        WithSources(stream := io.BytesIO()).dump(value)
+        return stream.getvalue()
     except (TypeError, pickle.PicklingError) as error:
         raise InputError(f"this work cannot be sent to another process: {error}") from None
 

@@ -7,14 +7,25 @@ import numpy as np
 
 from .inputs import InputError
 
+_OURS = os.path.dirname(__file__) + os.sep
+_CATALOGUE = os.path.join(_OURS, "catalog", "")
+_LIBRARIES = (_OURS, "<frozen", os.path.dirname(np.__path__[0]), os.path.dirname(os.__file__))
+
+
+def _theirs(error: BaseException) -> list[traceback.FrameSummary]:
+    """The frames that are neither the engine's nor those of what it runs on."""
+    frames = traceback.extract_tb(error.__traceback__)
+    return [f for f in frames if f.filename.startswith(_CATALOGUE) or not f.filename.startswith(_LIBRARIES)]
+
 
 def users_frames(error: BaseException) -> str:
-    """The part of a traceback that is neither this package's nor that of what it runs on."""
-    ours = os.path.dirname(__file__) + os.sep
-    frames = traceback.extract_tb(error.__traceback__)
-    library = (ours, "<frozen", os.path.dirname(np.__path__[0]), os.path.dirname(os.__file__))
-    theirs = [frame for frame in frames if not frame.filename.startswith(library)]
-    return "".join(traceback.format_list(theirs)).rstrip()
+    return "".join(traceback.format_list(_theirs(error))).rstrip()
+
+
+def users_line(error: BaseException) -> str:
+    """Where the user's code was when this was raised. Empty if none of it was running."""
+    frames = _theirs(error)
+    return f"line {frames[-1].lineno} of {os.path.basename(frames[-1].filename)}" if frames else ""
 
 
 def users_account(error: BaseException) -> str:

@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
-from .claims import Relation, claim, eq
+from .claims import Relation, eq
+from .declaration import claim
 from .df import degrees_of_freedom, expectation
 from .inputs import Array, InputError
 from .noise import Distribution
-from .search import Result, check
+from .results import Result
+from .search import check
 
 
 def check_df(

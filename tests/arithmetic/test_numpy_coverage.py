@@ -1,92 +1,63 @@
-"""Each expression must give, on both kinds of duck array, what NumPy gives on plain arrays."""
+"""The stand-ins give what NumPy gives on plain arrays, or refuse. The expressions are in numpy_expressions.txt."""
 
+import contextlib
+import inspect
+import itertools
 import math
+import operator
+import re
+import warnings
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
 from numpy import linalg as la
 
-from theorems import funm
-from theorems.arithmetic import Batch, Diverged, Exact, Unsupported, rigorously, run_on_ducks, unswallowed
+from theorems.arithmetic import Batch, Duck, Exact, Undefined, Unsupported, funm, library, rigorously, unswallowed
+from theorems.arithmetic.duck import FUNCTIONS, METHODS
+from theorems.arithmetic.elementary import UFUNCS
+from theorems.arithmetic.library.table import STAND_INS
+from theorems.arithmetic.values import each_leaf
 
-# A and B are 3 × 3, P is positive definite, X is 3 × 2, Z is complex, H is Hermitian, and x and y are 3-vectors.
-EVERYWHERE = """
-A + B - 2 * x; A / (1 + B**2); -x; abs(A); x % 2; x // 1.5; 2**x; np.abs(x) ** 2.8; np.abs(x) ** np.abs(y); A @ B
-A @ x; x @ A; x @ y; np.eye(3) @ X; np.stack([A, B]) @ X; np.dot(A, x); x.dot(y); np.dot(2, x); np.inner(A, B)
-np.outer(x, y); np.kron(X, A); np.kron(np.eye(2), x); np.cross(x, y); np.vdot(Z, H); np.tensordot(A, B)
-np.tensordot(A, X, 1); np.einsum("ij,jk", A, X); np.einsum("ii", A); np.einsum("i,ij,j->", x, A, y)
-la.multi_dot([A, B, X]); np.add.outer(x, y); A.T; A.reshape(9); X.reshape(2, -1); A.ravel(); A.T.flatten()
-np.transpose(np.stack([A, B]), (2, 0, 1)); A.mT; A[1]; A[:, -1]; A[1:, ::2]; x[None, :]; A[..., 0]; A[[0, 2], [1, 1]]
-A[np.ix_([0, 2], [1, 2])]; A[np.triu_indices(3)]; x[np.argsort(y)]; A[np.argmax(x)]; A[:, np.argmin(x)]
-A[np.argsort(x)][:, np.argsort(x)]; A[np.ix_(np.argsort(x), np.argsort(y))]; np.delete(A, np.argmax(x), axis=1)
-np.delete(x, 1); np.take(A, [2, 0], axis=1); A[np.unravel_index(np.argmax(A), A.shape)]; np.diag(x); np.diag(A, 1)
-np.tril(A); np.triu(A, 1); np.roll(x, -1); np.flip(A, 0); np.tile(x, 2); np.repeat(x, 2); np.pad(x, 1)
-np.concatenate([x, [1.5], y]); np.hstack([A, X]); np.vstack([A, x]); np.column_stack([x, np.ones(3)]); np.append(x, 2)
-np.block([[A, X], [X.T, np.eye(2)]]); np.split(A, 3)[1]; np.zeros_like(x) + 1; np.ones_like(A); np.full_like(x, 2.5)
-A.sum(); A.sum(0); A.sum(axis=-1, keepdims=True); x.prod(); np.trace(A); A.max(); A.min(axis=1); np.ptp(x)
-np.cumsum(A); np.cumprod(A, 1); x.mean(); A.var(axis=0); np.std(x, ddof=1); np.average(x, weights=y**2); np.median(A)
-np.median(X, axis=1); np.quantile(x, 0.25); np.cov(X.T); np.cov(x, y); np.cov(X, rowvar=False, bias=True)
-np.corrcoef(x, y); np.diff(A, 2); np.sort(A, axis=0); np.maximum.accumulate(x); np.where(x > y, x, 0)
-np.clip(x, -1, 0.5); np.maximum(x, y); np.sign(A); np.sum(x > 0); np.mean(A > B); np.count_nonzero(A > 0)
-(x > 0) & (y > 0); np.all(A > -9); np.any(x > y); np.allclose(x, x + 1e-12); np.array_equal(x, y); (x > 0) * y
-np.floor(x); np.round(x / 3, 1); np.exp(x); np.log(P[0, 0]); np.sqrt(np.diag(P)); np.sin(x) + np.cos(y); np.tanh(x)
-np.arctan(x); np.log1p(x**2); np.log2(1 + x**2); np.hypot(x, y); np.logaddexp(x, y); np.arctan2(x, y); np.cbrt(x)
-np.polyval(x, y); np.polyder(x); np.convolve(x, y); np.vander(x); la.norm(A); la.norm(x, 1); la.norm(x, np.inf)
-la.norm(x, 3); la.norm(A, axis=0); la.norm(X, 2); la.norm(A, "nuc"); la.norm(A, 1); la.norm(Z); la.det(A); la.inv(P)
-la.solve(P, x); la.solve(P, X); la.solve(np.eye(3), x); la.slogdet(P)[1]; la.matrix_power(A, 5)
-la.matrix_power(P, -2); la.matrix_rank(X @ X.T); la.pinv(X); la.pinv(np.outer(x, y)); la.lstsq(X, x, rcond=None)[0]
-la.cholesky(P); la.cond(P); la.det(np.stack([A, B])); la.eigvalsh(P); la.eigvalsh(np.sqrt(P**2 + 1))
-la.eigh(P).eigenvectors; la.eigvals(A); la.svd(X, compute_uv=False); la.svdvals(Z); funm(P, np.sqrt)
-funm(A + A.T, np.exp); funm(funm(P, np.log), np.abs); funm(np.outer(x, x), np.sqrt) / 1e3; funm(H, np.exp)
-Z @ Z.conj().T; Z / (2 + H**2); Z.real + Z.imag; np.abs(Z); la.det(Z); la.inv(Z); la.eigvalsh(H); la.matrix_rank(Z)
-np.exp(1j * x); sum(x); max(x[0], y[0]); sum(a * b for a, b in zip(x, y)); np.sum(x[x > 0])
-x[0] if y[0] > 0 else -x[1]; sorted(x)[1]
-X.flatten("F"); X.reshape(2, 3, order="F"); x.clip(min=0); np.quantile(x, [0.25, 1]); np.poly(x); np.poly(A)
-np.take_along_axis(A, np.argsort(B), 1); la.trace(A); la.outer(x, y); sum(x.tolist()); np.isnan(x)
-la.eigh(H)[1]; la.eig(A)[0]; la.eig(A)[1]; la.eig(P).eigenvectors; la.eig(Z)[1]; la.svd(A).U; la.svd(Z).Vh; la.svd(A)[1]
-la.svd(X, full_matrices=False)[0]; la.svd(X.T, full_matrices=False)[2]; la.qr(X).R; la.qr(A)[0]; la.qr(Z)[0]
-la.qr(X.T)[1]; la.eigh(np.stack([P, A + A.T]))[1]; np.roots(x); np.roots(np.pad(x, 1)); np.meshgrid(x, y[:2])[1]
-np.insert(x, 1, y[0]); np.insert(A, 1, x, axis=1); np.select([x > 0, y > 0], [x, y], 7); np.linspace(x[0], 2, 4)
-np.linspace(x, y, 3, endpoint=False); np.trapezoid(A, y); np.nansum(np.log(x)); np.angle(Z); np.sqrt(x.astype(complex))
-la.norm(Z, 2); la.norm(X.T, 2); la.norm(A, -2); np.eye(9) @ A.ravel()
-la.svdvals(A[:2, :2]); np.sort(np.exp(x)); np.heaviside(x, 0.5); np.deg2rad(x); round(x[0]); round(x[0] / 3, 2)
-"""
-BEYOND_THE_PROTOCOLS = """
-np.array([[x[0], 1], [2.5, y[0]]]); np.array([x, y], dtype=complex); np.array(A); np.asarray(x, float); np.sum([x, y])
-np.mean([v * v for v in x]); np.max((x[0], y[1])); la.det([[x[0], 1], [2, y[0]]]); np.diag([x[0], 2]); np.exp([x[0], 1])
-np.full((2, 3), x[0]); np.r_[1, x, y[0]]; np.r_[A, B]; np.c_[np.ones(3), x, X]; np.dot([1, x[0]], [y[0], 2])
-np.array([x[0] > 0, True]); np.array([x[0], 2], dtype=int); filled(np.zeros(3), x); filled(np.eye(3), A)
-filled(np.empty(3), x)[1]; filled(np.array([1.0, 2, 3]), x); filled(np.zeros_like(np.eye(3)), A)
-np.concatenate([np.array([x[0]]), y]); np.add.outer(np.array([x[0], 1]), y); np.vstack([[x[0], 1], [2, y[0]]])
-np.maximum.reduce([x[0], y[0]]); np.array(x, ndmin=2); np.arange(np.sum(x > 0) + 1) * y[0]; x[[0, np.argmax(y)]]
-np.log(x, where=x > 0, out=np.zeros(3)); np.sum(x > 0, dtype=float); np.sqrt(np.array([x[0], 1j])[0])
-np.log(filled(np.zeros(3, complex), x)); filled(np.linspace(0, 1, 3), x); la.qr(X, "r"); la.svd(X)[0][:, :2]
-la.eigh(np.outer(x, x))[0]; la.svd(np.outer(x, y))[1]
-"""
-ONLY_IN_BATCHES = "la.svd(X)[0]; np.sinc(0) * np.spacing(x)"
+TOLERANCE = 1e-9
 
 
-def expressions(text):
-    return [expression.strip() for line in text.splitlines() if line.strip() for expression in line.split(";")]
+def split(text):
+    lines = (line for line in text.splitlines() if line.strip() and not line.startswith("#"))
+    return [expression.strip() for line in lines for expression in line.split(";")]
+
+
+_SECTIONS = re.split(r"^\[[a-z ]+\]$", Path(__file__).with_name("numpy_expressions.txt").read_text("utf-8"), flags=re.M)
+SUPPORTED, BATCHES_ONLY, MAY_REFUSE = map(split, _SECTIONS[1:])
 
 
 def case(seed):
     rng = np.random.default_rng(seed)
     A, B, C = rng.permutation(np.arange(-40, 41, 3))[:27].reshape(3, 3, 3) / 16
     Z = A + 1j * C
-    return {
-        "A": A,
-        "B": B,
-        "P": C @ C.T + np.eye(3),
-        "X": B[:, :2].copy(),
-        "x": C[0],
-        "y": C[1],
-        "Z": Z,
-        "H": Z + Z.conj().T,
-    }
+    matrices = {"A": A, "B": B, "P": C @ C.T + np.eye(3), "X": B[:, :2].copy(), "Z": Z, "H": Z + Z.conj().T}
+    return matrices | {"x": C[0], "y": C[1], "k": rng.integers(3, size=3)}
 
 
-CASES = [case(seed) for seed in range(5)]
+CASES = [case(seed) for seed in range(4)]
+
+
+def with_first(array, value):
+    return np.append(value, array.ravel()[1:]).reshape(array.shape)
+
+
+VARIANTS = {
+    "bool": lambda a: a > 0,
+    "int": lambda a: np.rint(16 * a).astype(int) // 3 * 2 + 1,
+    "complex": lambda a: a + 1j * np.flip(a) ** 3 / 4,
+    "infinite": lambda a: with_first(a, np.inf),
+    "undefined": lambda a: with_first(a, np.nan),
+    "empty": lambda a: a[:0].astype(int),
+    "one axis less": lambda a: a[0] if a.ndim > 1 else np.float64(a[0]),
+    "one axis more": lambda a: np.stack([a, a * 1.25, np.flip(a) / 2]),
+}
+"""Each is applied to A, B, X, x and y."""
 
 
 def filled(array, values):
@@ -95,41 +66,281 @@ def filled(array, values):
     return array
 
 
-def evaluate(expression, values):
-    body = eval(f"lambda {', '.join(values)}: {expression}", {"np": np, "la": la, "funm": funm, "filled": filled})
-    with np.errstate(invalid="ignore"):
-        return run_on_ducks(body, lambda f: f(**values), list(values.values()))
+def assigned(array, index, value):
+    array[index] = value
+    return array
 
 
-def in_a_batch(expression, chosen):
+NAMES = {"np": np, "la": la, "math": math, "operator": operator, "funm": funm, "filled": filled, "assigned": assigned}
+
+
+def leaves(value):
+    found = []
+    each_leaf(value, found.append)
+    return found
+
+
+def assert_same(found, expected):
+    assert isinstance(found, list | tuple) == isinstance(expected, list | tuple)
+    for ours, numpys in zip(map(np.asarray, leaves(found)), map(np.asarray, leaves(expected)), strict=True):
+        assert (ours.shape, ours.dtype.kind) == (numpys.shape, numpys.dtype.kind)
+        assert (ours == numpys).all() or (numpys.dtype.kind in "fc" and are_close(ours, numpys)), (ours, numpys)
+
+
+def are_close(ours, numpys):
+    """An exact 1 / 0 has no sign, and so reads as NaN."""
+    tolerance = max(TOLERANCE, 4 * float(np.finfo(numpys.dtype).eps))  # the root of a truth value has 16 bits
+    near = np.abs(ours - numpys) <= tolerance * (1 + np.abs(numpys))
+    is_undefined = ~np.isfinite(ours) if np.iscomplexobj(ours) else np.isnan(ours)
+    return np.where(np.isfinite(numpys), near, is_undefined | (ours == numpys)).all()
+
+
+def sharing(results, inputs):
+    """For each array of the results, which inputs it is a view of. None if writing to it is refused."""
+    arrays = [x.data[..., 0] if isinstance(x, Duck) else x for x in leaves(results)]
+    sources = [x.data if isinstance(x, Duck) else x for x in inputs]
+    return [
+        [np.shares_memory(array, source) for source in sources] if np.ndim(array) and array.flags.writeable else None
+        for array in arrays
+    ]
+
+
+class Comparison:
+    """Runs an expression, and returns its inputs too, to see what it has written and what it shares."""
+
+    def __init__(self, expression, text):
+        self.used = [name for name in CASES[0] if re.search(rf"\b{name}\b", text)] or ["x"]
+        self.body = expression(f"(({text}), ({', '.join(self.used)},))", NAMES)
+
+    def cases(self, variant=None):
+        change, cases = VARIANTS.get(variant, np.copy), CASES[:2] if variant else CASES
+        return [{name: change(case[name]) if name in "ABXxy" else case[name] for name in self.used} for case in cases]
+
+    def batched(self, cases):
+        return self.body.batched(cases)
+
+    def exact(self, cases):
+        results = []
+        for case in cases:
+            result, ledger = self.body.exact(case)
+            if ledger.sources:
+                raise Unsupported(str(next(iter(ledger.sources))))
+            results.append(result)
+        return results
+
+    def check(self, run, cases, may_refuse):
+        expected = []
+        for case in cases:
+            try:
+                expected.append(self.body.plain(case))
+            except Exception as error:
+                if not may_refuse:
+                    raise
+                expected.append(error)
+        try:
+            found = run(cases)
+        except (Unsupported, Undefined):
+            if may_refuse:
+                return
+            raise
+        except Exception:
+            if any(isinstance(result, Exception) for result in expected):
+                return
+            raise
+        for ours, numpys in zip(found, expected, strict=True):
+            if not isinstance(numpys, Exception):
+                self.compare(ours, numpys, may_refuse)
+            elif not isinstance(numpys, la.LinAlgError):  # for which a batch gives NaN
+                raise AssertionError(f"NumPy raises {numpys!r}")
+
+    def compare(self, ours, numpys, may_refuse):
+        try:
+            with rigorously():
+                plain = each_leaf(ours, lambda x: x.plain() if isinstance(x, Exact) else x)
+        except Unsupported:  # an eigenvector that is not unique
+            if may_refuse:
+                return
+            raise
+        assert_same(plain, numpys)
+        for mine, theirs in zip(sharing(*ours), sharing(*numpys), strict=True):
+            assert None in (mine, theirs) or mine == theirs, "a view in place of a copy, or the reverse"
+
+
+@pytest.fixture(autouse=True)
+def _quietly():
+    with warnings.catch_warnings(action="ignore"):
+        yield
+
+
+@pytest.mark.parametrize("text", SUPPORTED + BATCHES_ONLY + MAY_REFUSE)
+def test_stand_ins_agree_with_numpy(text, expression):
+    comparison = Comparison(expression, text)
+    comparison.check(comparison.batched, comparison.cases(), may_refuse=text in MAY_REFUSE)
+    comparison.check(comparison.exact, comparison.cases()[:2], may_refuse=text not in SUPPORTED)
+    failures = []
+    for variant in VARIANTS if set(comparison.used) & set("ABXxy") else ():
+        if variant == "infinite" and re.search("svd|pinv|lstsq|rank|polyfit", text):  # LAPACK may never return
+            continue
+        for run, count in (comparison.batched, 2), (comparison.exact, 1):
+            try:
+                comparison.check(run, comparison.cases(variant)[:count], may_refuse=True)
+            except Exception as error:
+                failures.append(f"{variant}, {run.__name__}: {' '.join(str(error).split()):.110}")
+    assert not failures
+
+
+POINTS = {
+    "b": [False, True],
+    "i": [-3, -1, 0, 1, 2, 6],
+    "f": [-np.inf, -2.5, -1.0, -0.5, 0.0, 0.5, 1.0, 2.0, np.inf, np.nan],
+    "c": [0j, 2 + 0j, -2 + 0j, 2j, 0.5 - 1.5j, -1.25 + 0.5j],
+}
+OF_WHOLE_NUMBERS = split("""
+gcd; lcm; bitwise_and; bitwise_or; bitwise_xor; invert; left_shift; right_shift
+logical_and; logical_or; logical_xor; logical_not
+""")
+
+
+def at_point(function, kind, point):
+    """The plain result, or None for a refusal."""
     try:
-        result = evaluate(
-            expression, {name: Batch(np.stack([CASES[i][name] for i in chosen], axis=-1)) for name in CASES[0]}
-        )
-    except Diverged as split:
-        return {
-            i: value
-            for label in set(split.labels)
-            for i, value in in_a_batch(expression, chosen[split.labels == label]).items()
-        }
-    return {i: result.data[..., k] for k, i in enumerate(chosen)}
-
-
-@pytest.mark.parametrize("expression", expressions(EVERYWHERE + BEYOND_THE_PROTOCOLS + ONLY_IN_BATCHES))
-def test_a_batch_agrees_with_numpy(expression):
-    for i, result in in_a_batch(expression, np.arange(len(CASES))).items():
-        np.testing.assert_allclose(result + 0, np.asarray(evaluate(expression, CASES[i]) + 0), rtol=1e-9, atol=1e-9)
-        assert result.shape == np.shape(evaluate(expression, CASES[i]))
-
-
-@pytest.mark.parametrize("expression", expressions(EVERYWHERE + BEYOND_THE_PROTOCOLS))
-def test_exact_arithmetic_agrees_with_numpy(expression):
-    for values in CASES[:2]:
         with rigorously():
-            result = evaluate(expression, {name: Exact.of(value) for name, value in values.items()}).floats()
-        expected = evaluate(expression, values)
-        np.testing.assert_allclose(result, np.asarray(expected + 0), rtol=1e-9, atol=1e-9)
-        assert np.shape(result) == np.shape(expected)
+            operands = [Exact.of(x) if kind is Exact else Batch(np.array([x])) for x in point]
+            return each_leaf(function(*operands), lambda x: x.plain() if kind is Exact else x.data[..., 0])
+    except (Unsupported, Undefined):
+        return None
+
+
+@pytest.mark.parametrize("kind", [Batch, Exact])
+@pytest.mark.parametrize("name", [*UFUNCS, *OF_WHOLE_NUMBERS, "divmod"])
+def test_each_ufunc_agrees_with_numpy_on_each_dtype_and_special_value(name, kind):
+    ufunc, answered, failures = getattr(np, name), 0, []
+    for point in itertools.product(itertools.chain(*POINTS.values()), repeat=ufunc.nin):
+        if (found := at_point(ufunc, kind, point)) is not None:
+            answered += 1
+            try:
+                with np.errstate(all="ignore"):
+                    assert_same(found, ufunc(*map(np.array, point)))
+            except Exception:
+                failures.append((point, found))
+    assert answered and not failures
+
+
+@pytest.mark.parametrize("kind", [Batch, Exact])
+@pytest.mark.parametrize(
+    "name",
+    split("""
+    add; sub; mul; truediv; pow; matmul; floordiv; mod; and; or; xor; lshift; rshift; lt; le; gt; ge; eq; ne
+    neg; pos; abs; invert
+    """),
+)
+def test_each_operator_agrees_with_numpy_from_both_sides_and_in_place(name, kind):
+    def made(a):
+        return Exact.of(a) if kind is Exact else Batch(a[..., None].copy())
+
+    a, b = np.array([[5, -3], [2, 7]]), np.array([[1, 2], [3, 2]])
+    function, in_place = getattr(operator, f"__{name}__"), getattr(operator, f"__i{name}__", None)
+    with rigorously():
+        if name in ("neg", "pos", "abs", "invert"):
+            results, expected = [function(made(a))], function(a)
+        else:
+            results, expected = [function(made(a), b), function(a, made(b)), function(a.tolist(), made(b))], function(a, b)
+        if in_place:
+            results.append(made(a.astype(expected.dtype)))
+            in_place(results[-1], b)
+        for result in results:
+            assert_same(result.plain() if kind is Exact else result.data[..., 0], expected)
+
+
+def test_whole_numbers_never_wrap(expression):
+    text = "np.prod(k), np.cumprod(k)[-1], k[0] ** 3, (k[None] @ k)[0] * k[0] // 3, np.vander(k, 4)[0, 0], k[0] << 80"
+    result, ledger = expression(text, NAMES).exact_in_floats({"k": np.full(3, 2**40)})
+    assert result == (2**120,) * 6 and ledger.wraps and not ledger.sources
+
+
+@pytest.mark.parametrize("text", SUPPORTED)
+def test_no_inexact_float_enters_a_composite(text, expression, monkeypatch):
+    """A float that is computed, such as 1 / 4, may look typed. So none may be met but a few constants."""
+    met = set()
+    monkeypatch.setattr("theorems.arithmetic.ExactReader.stray", lambda self, floats: met.update(floats.flat) or floats)
+    comparison = Comparison(expression, text)
+    comparison.body.exact(comparison.cases()[0])
+    assert met <= {0, 1, np.inf, 1e-5, 1e-8}
+
+
+def implementation_of(entry):
+    return entry.func if isinstance(entry, partial) else entry
+
+
+def tables():
+    """Each table, and the keys in it that are NumPy's own."""
+    creation = [name for name, entry in STAND_INS.items() if implementation_of(entry).__module__ in OWN_MODULES]
+    return [(table, list(table)) for table in (FUNCTIONS, Batch.primitives, Exact.primitives)] + [(STAND_INS, creation)]
+
+
+OWN_MODULES = ("theorems.arithmetic.library.creation", "theorems.arithmetic.mapping")
+
+
+def named_parameters(entry):
+    parameters = inspect.signature(entry).parameters.values()
+    return {p.name for p in parameters if p.default is not p.empty}
+
+
+def test_every_entry_and_keyword_is_reached_by_an_expression(expression, monkeypatch):
+    """Only calls from the expression itself count, since only their results are compared with NumPy's."""
+    missing, running = set(), []
+
+    def recording(label, entry, /, *args, **kwargs):
+        given = inspect.signature(entry).bind(*args, **kwargs).arguments
+        running.append(label)
+        try:
+            result = entry(*args, **kwargs)
+        finally:
+            running.pop()
+        if not running:
+            missing.difference_update((label, name) for name in ("", *given))
+        return result
+
+    for number, (table, keys) in enumerate(tables()):
+        for key in keys:
+            label = number, key if isinstance(key, str) else f"{getattr(key, '__module__', 'numpy')}.{key.__name__}"
+            missing.update((label, name) for name in ("", *named_parameters(table[key])))
+            monkeypatch.setitem(table, key, partial(recording, label, table[key]))
+    library.find.cache_clear()
+    try:
+        for text in SUPPORTED + BATCHES_ONLY + MAY_REFUSE:
+            comparison = Comparison(expression, text)
+            for run in comparison.batched, comparison.exact:
+                with contextlib.suppress(Exception, Unsupported, Undefined):
+                    run(comparison.cases()[:1])
+    finally:
+        library.find.cache_clear()
+    if np.lib.NumpyVersion(np.__version__) < "2.1.0":
+        missing -= {((0, "numpy.clip"), name) for name in ("min", "max")}
+    assert not missing
+
+
+def test_every_method_of_arrays_is_in_an_expression():
+    names = {name for name in (*METHODS, *vars(Duck)) if hasattr(np.ndarray, name) or hasattr(float, name)} - {"data"}
+    text = " ".join(SUPPORTED)
+    assert not [name for name in names if name[0] != "_" and not re.search(rf"(?<!np)(?<!la)\.{name}\b", text)]
+
+
+def test_positional_parameters_are_in_numpys_order():
+    wrong = []
+    for table, keys in tables():
+        for key in keys:
+            try:
+                function = operator.attrgetter(key.removeprefix("numpy."))(np) if isinstance(key, str) else key
+                numpys = list(inspect.signature(function).parameters.values())
+            except (ValueError, AttributeError):  # older versions have no signature for what is written in C
+                continue
+            ours = inspect.signature(table[key]).parameters.values()
+            for mine, theirs in zip(ours, numpys, strict=False):
+                is_option = mine.kind is mine.POSITIONAL_OR_KEYWORD and mine.default is not mine.empty
+                if is_option and theirs.kind is theirs.POSITIONAL_OR_KEYWORD and mine.name != theirs.name:
+                    wrong.append((key, mine.name))
+    assert not wrong
 
 
 @pytest.mark.parametrize("n", [2, 3])
@@ -165,7 +376,7 @@ def test_writing_follows_numpy():
 
 @pytest.mark.parametrize(
     "view",
-    expressions("""
+    split("""
     np.array_split(A, 2)[1]; np.split(A, 3, axis=1)[2]; np.swapaxes(A, 0, 1); np.fliplr(A); np.rot90(A); A.real
     np.atleast_2d(A[1]); np.expand_dims(A, 1); np.squeeze(A[:1]); np.moveaxis(A, 0, 1); np.flip(A.T); A.ravel()
     """),
@@ -192,9 +403,9 @@ def swallowing(x):
 
 @pytest.mark.parametrize(
     "leak",
-    [math.sqrt, np.asarray, lambda x: np.array([[x, x]]), lambda x: np.zeros(2).__setitem__(0, x), str, swallowing],
+    [math.sqrt, np.asarray, lambda x: np.array([[x, x]]), lambda x: np.zeros(2).__setitem__(0, x), swallowing],
 )
-@pytest.mark.parametrize("duck", [Batch(np.array([4.0, 9.0])), Exact.of(4)], ids=["batch", "exact"])
+@pytest.mark.parametrize("duck", [Batch(np.array([4.0, 9.0])), Exact.of(4.5)], ids=["batch", "exact"])
 def test_no_value_escapes_into_a_float(leak, duck):
     with pytest.raises(Unsupported), unswallowed():
         leak(duck)

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import strategies as st
 
 from theorems import InputError, catalog, check, claim, le, recheck, spaces
-from theorems.search.encoding import decode, encode
+from theorems.results.encoding import decode, encode
 
 
 def bounded(limit, space=None):

@@ -5,9 +5,8 @@ import pytest
 
 from theorems import InputError, spaces
 from theorems.arithmetic import Batch, Exact, rigorously
-from theorems.claims.domain import dry_run
-from theorems.claims.parameters import Draw, rational
-from theorems.claims.sampling import KINDS, sample
+from theorems.domains.parameters import Draw, dry_run, rational
+from theorems.domains.sampling import KINDS, sample
 
 
 def lowest(A):
@@ -54,7 +53,7 @@ MEMBERS = [
 @pytest.mark.parametrize(("space", "is_member"), MEMBERS, ids=[repr(space) for space, _ in MEMBERS])
 def test_builders_agree_and_stay_inside(space, is_member, n):
     sizes = {"n": n}
-    parameters = sample(dry_run([space], sizes), np.random.default_rng(0), [2] * len(KINDS))
+    parameters = sample(dry_run([space.build], sizes), np.random.default_rng(0), [2] * len(KINDS))
     batch = space.build(Draw(Batch(parameters)), sizes)
     for i, column in enumerate(parameters.T):
         value = space.build(Draw(column), sizes)
@@ -89,7 +88,7 @@ def test_outsiders_are_told(space, outsider):
 
 
 def test_bounds_are_reached():
-    layout = dry_run([spaces.real(low=0.1, high=0.7), spaces.integers(3, 9)], {})
+    layout = dry_run([spaces.real(low=0.1, high=0.7).build, spaces.integers(3, 9).build], {})
     reals, whole = sample(layout, np.random.default_rng(0), [50] * len(KINDS))
     assert (reals.min(), reals.max(), set(whole)) == (0.1, 0.7, set(range(3, 10)))
 

@@ -1,19 +1,41 @@
 """One body, three arithmetics: plain floats, a hidden batch axis, and rationals with balls."""
 
-from . import composites, composites_linalg, layout  # noqa: F401  (they fill Duck's table of functions)
+from . import (  # noqa: F401  (they fill the tables of functions)
+    composites,
+    composites_linalg,
+    composites_order,
+    composites_polynomials,
+    composites_products,
+    composites_statistics,
+    exact_matrices,
+    fourier,
+    layout,
+    mapping,
+    operators,
+)
 from .batch import Batch
 from .duck import Duck
-from .exact import Exact, in_balls, rigorously
+from .exact import Exact, in_balls
+from .ledger import Ledger, Source, rigorously
 from .matrices import IllFormed, adjoint, at_least, funm, hermitian_part, require_hermitian
-from .rebinding import run_on_ducks
-from .signals import Diverged, TooClose, Undefined, Unsupported, unswallowed
+from .readers import reader
+from .reading import BatchReader, Boundary, ExactReader
+from .signals import Diverged, Escaped, OutOfTime, OverBudget, TooClose, Undefined, Unsupported, unswallowed
 
 __all__ = [
     "Batch",
+    "BatchReader",
+    "Boundary",
     "Diverged",
     "Duck",
+    "Escaped",
     "Exact",
+    "ExactReader",
     "IllFormed",
+    "Ledger",
+    "OutOfTime",
+    "OverBudget",
+    "Source",
     "TooClose",
     "Undefined",
     "Unsupported",
@@ -22,8 +44,8 @@ __all__ = [
     "funm",
     "hermitian_part",
     "in_balls",
+    "reader",
     "require_hermitian",
     "rigorously",
-    "run_on_ducks",
     "unswallowed",
 ]

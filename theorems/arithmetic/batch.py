@@ -2,16 +2,21 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, ClassVar
+from fractions import Fraction
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from theorems.inputs import Array
 
-from .duck import COMPARISONS, Duck, duck_among
+from .duck import COMPARISONS, Duck, ducks, in_place_of_view, plain_array
+from .readers import reader
 from .signals import Diverged, Undefined, Unsupported
 from .small_spectra import of_order_three, of_order_two, singular_of_order_two
 
+_SMALL_PRODUCT = 400  # multiplications per case below which einsum beats a BLAS call for each case
+_LARGEST_WHOLE = 2.0**62
+_EIGENVALUES_MAY_BE_REAL = np.isrealobj(np.linalg.eigvals([[1.0]]))  # until NumPy 2.5
 _GROWING = {np.add, np.subtract, np.multiply, np.power, np.square}
 _CLOSED_FORMS: dict[tuple[int, ...], Callable[[Array], Array]] = {(2, 2): of_order_two, (3, 3): of_order_three}
 
@@ -25,8 +30,11 @@ class Batch(Duck):
         if isinstance(value, Batch):
             return value.data
         if isinstance(value, list | tuple) and any(isinstance(item, Duck | list | tuple) for item in value):
-            return np.stack(np.broadcast_arrays(*map(cls.lift, value)))
-        array = np.asarray(value)
+            parts = [cls.lift(item) for item in value]
+            if len({part.shape[:-1] for part in parts}) > 1:
+                raise Unsupported("a ragged list")
+            return np.stack(np.broadcast_arrays(*parts))
+        array = plain_array(float(value) if isinstance(value, Fraction) else value)
         if array.dtype.kind not in "biufc":
             raise Unsupported(f"arithmetic with a {type(value).__name__}")
         return array[..., None]
@@ -36,24 +44,75 @@ class Batch(Duck):
         data = [x if isinstance(x, int | float) else cls.lift(x) for x in operands]
         if ufunc in COMPARISONS:
             _stop_at_nan(data)
-        elif ufunc is np.power and isinstance(data[1], int) and data[1] == 2:
+        elif ufunc is np.power and isinstance(data[1], int) and data[1] == 2 and _dtype(data[0]).kind != "b":
             ufunc, data = np.square, data[:1]
         result = ufunc(*data)
         if result.dtype.kind == "i" and ufunc in _GROWING:
             _stop_at_overflow(ufunc(*(np.asarray(x, float) for x in data)))
+        elif ufunc is np.left_shift:
+            _stop_at_overflow(data[0] * np.exp2(data[1]))
         return result
 
     @classmethod
     def fold(cls, ufunc: np.ufunc, method: str, data: Array, **options: Any) -> Array:
         return getattr(ufunc, method)(data, **options)
 
-    def order(self, name: str, axis: int) -> Array:
-        """`sort`, `argsort`, `argmax` or `argmin`."""
-        return getattr(np, name)(self.data, axis)
+    def order(self, name: str, axis: int, **options: Any) -> Array:
+        return getattr(np, name)(self.data, axis=axis, **options)
 
-    @property
-    def is_complex(self) -> bool:
-        return bool(self.data.dtype.kind == "c")
+    def _as(self, dtype: Any, copy: bool) -> Self:
+        if dtype.kind not in "biufc":
+            raise Unsupported(f"conversion to {dtype}")
+        data = self.data.real if dtype.kind in "iuf" else self.data
+        if dtype.kind in "iu" and data.dtype.kind == "f":
+            _stop_at_overflow(data)
+        return type(self)(data.astype(dtype, copy=copy or self.is_complex != (dtype.kind == "c")))
+
+    @classmethod
+    def product(cls, left: Array, right: Array) -> Array:
+        if left.shape[-3] * left.shape[-2] * right.shape[-2] <= _SMALL_PRODUCT:
+            return np.einsum("...ijz,...jkz->...ikz", left, right)
+        left, right = (np.ascontiguousarray(np.moveaxis(side, -1, -3)) for side in (left, right))
+        return np.moveaxis(left @ right, -3, -1)
+
+    @classmethod
+    def contraction(cls, subscripts: str, *data: Array) -> Array:
+        return np.einsum(subscripts, *data)
+
+    def storable(self, value: Any) -> Array:
+        data = self.lift(value)
+        if data.dtype.kind == "c" and not self.is_complex:
+            raise Unsupported("writing a complex number into a real array")
+        return data
+
+    def _at(self, index: tuple[Any, ...]) -> Self:
+        varying = [part for part in index if isinstance(part, Duck) and part.dtype != bool]
+        is_view = len(index) < self.ndim or any(isinstance(part, slice) for part in index)
+        if not varying or (reader().writes and is_view and not any(part.ndim for part in varying)):
+            return self._at_plain(index)
+        return self._gather(index)
+
+    def _gather(self, index: tuple[Any, ...]) -> Self:
+        """Index with integers that differ from case to case."""
+        arrays = [i for i, part in enumerate(index) if not isinstance(part, slice)]
+        if arrays != list(range(arrays[0], arrays[-1] + 1)) or any(
+            index[i] is None or index[i] is Ellipsis or _dtype(index[i]).kind == "b" for i in arrays
+        ):
+            return self._at_plain(index)
+        first, count = arrays[0], len(arrays)
+        sliced = self.data[tuple(slice(None) if i in arrays else part for i, part in enumerate(index))]
+        front = np.moveaxis(sliced, [*arrays, -1], range(count + 1))
+        chosen = [
+            index[i].integers() if isinstance(index[i], Duck) else np.asarray(index[i])[..., None] for i in arrays
+        ]
+        picked = front[(*chosen, np.arange(self.cases))]
+        rank = max(part.ndim for part in chosen) - 1
+        data = np.moveaxis(picked, range(rank + 1), [*range(first, first + rank), -1])
+        return type(self)(in_place_of_view(data, self.data) if data.ndim > 1 and not rank else data)
+
+
+def _dtype(value: Any) -> Any:
+    return value.dtype if isinstance(value, Duck) else np.asarray(value).dtype
 
 
 def _stop_at_nan(operands: list[Any]) -> None:
@@ -66,7 +125,7 @@ def _stop_at_nan(operands: list[Any]) -> None:
 
 
 def _stop_at_overflow(values: Array) -> None:
-    if np.abs(values).max(initial=0) > 2.0**62:
+    if not np.abs(values).max(initial=0) <= _LARGEST_WHOLE:
         raise Unsupported("integers beyond 64 bits")
 
 
@@ -81,9 +140,9 @@ def _stacked(function: Callable[..., Any], matrix: Any, *args: Any, **kwargs: An
         safe = np.where(bad.reshape(-1, *[1] * matrix.ndim), np.eye(*stack.shape[-2:]), stack) if bad.any() else stack
         return function(safe, *args, **kwargs)
 
-    def unstack(result: Array) -> Batch:
+    def unstack(result: Array) -> Any:
         data = np.ascontiguousarray(np.moveaxis(result, 0, -1))
-        return Batch(np.where(bad, np.nan, data) if bad.any() else data)
+        return type(matrix)(np.where(bad, np.nan, data) if bad.any() else data)
 
     try:
         result = run()
@@ -98,8 +157,7 @@ def _stacked(function: Callable[..., Any], matrix: Any, *args: Any, **kwargs: An
 
 
 def _solve(a: Any, b: Any) -> Any:
-    duck = duck_among(a, b)
-    a, b = duck.like(a), duck.like(b)
+    a, b = ducks(a, b)
     if b.ndim == 1:
         return _solve(a, b[:, None])[..., 0]
     b = b.reshape((1,) * (a.ndim - b.ndim) + b.shape)
@@ -109,14 +167,36 @@ def _solve(a: Any, b: Any) -> Any:
 
 def _eigvalsh(a: Batch, UPLO: str = "L") -> Any:
     if a.shape in _CLOSED_FORMS and a.dtype == float and UPLO == "L" and a.cases >= 128:
-        return Batch(_CLOSED_FORMS[a.shape](a.data))
+        return type(a)(_CLOSED_FORMS[a.shape](a.data))
     return _stacked(np.linalg.eigvalsh, a, UPLO)
 
 
 def _svd(a: Batch, full_matrices: bool = True, compute_uv: bool = True, hermitian: bool = False) -> Any:
     if a.shape == (2, 2) and a.dtype == float and not (compute_uv or hermitian):
-        return Batch(singular_of_order_two(a.data))
+        return type(a)(singular_of_order_two(a.data))
     return _stacked(np.linalg.svd, a, full_matrices, compute_uv, hermitian)
+
+
+def _general_spectrum(function: Callable[..., Any], a: Batch) -> Any:
+    """A case whose eigenvalues are all real gets real arrays, whatever the others have."""
+    result = _stacked(function, a)
+    values = result[0] if isinstance(result, tuple) else result
+    if _EIGENVALUES_MAY_BE_REAL and values.is_complex and not a.is_complex:
+        is_real = ~values.data.imag.reshape(-1, a.cases).any(axis=0)
+        if is_real.any():
+            raise Diverged(is_real)
+    return result
+
+
+def _with_tolerance(function: Callable[..., Any], a: Batch, /, *args: Any, **kwargs: Any) -> Any:
+    """NumPy takes a tolerance for each matrix of a stack, and so for each case."""
+
+    def stacked(option: Any) -> Any:
+        if np.ndim(option) or (isinstance(option, Batch) and a.ndim != 2):
+            raise Unsupported("a tolerance for each matrix of a stack")
+        return option.data if isinstance(option, Batch) else option
+
+    return _stacked(function, a, *map(stacked, args), **{name: stacked(option) for name, option in kwargs.items()})
 
 
 def is_positive_definite(data: Array, shift: Array) -> Array:
@@ -131,5 +211,9 @@ def is_positive_definite(data: Array, shift: Array) -> Array:
 
 
 Batch.primitives.update({np.linalg.solve: _solve, np.linalg.eigvalsh: _eigvalsh, np.linalg.svd: _svd})
-for _name in ("cholesky", "det", "eig", "eigh", "eigvals", "matrix_rank", "pinv", "qr", "slogdet"):
-    Batch.primitives[getattr(np.linalg, _name)] = partial(_stacked, getattr(np.linalg, _name))
+for _runner, _names in (
+    (_stacked, ("cholesky", "det", "eigh", "qr", "slogdet")),
+    (_general_spectrum, ("eig", "eigvals")),
+    (_with_tolerance, ("matrix_rank", "pinv")),
+):
+    Batch.primitives.update({getattr(np.linalg, name): partial(_runner, getattr(np.linalg, name)) for name in _names})

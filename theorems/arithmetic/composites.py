@@ -1,246 +1,220 @@
-"""NumPy's reductions, statistics and products, written once from the primitives of a duck."""
+"""NumPy's reductions, differences and functions of single entries, written once from the primitives of a duck.
 
-import math
-from functools import partial, reduce
+Here and in the other composites, parameters have NumPy's names and order, and any that is left out is refused.
+"""
+
+import operator
+import sys
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from .duck import FUNCTIONS, Duck, duck_among, implements
+from .duck import FUNCTIONS, duck_among, ducks, implements
 from .signals import Unsupported
 
-_SMALL_PRODUCT = 400  # multiplications per case below which einsum beats a BLAS call for each case
+
+def inexact(a: Any) -> Any:
+    """With truth values and whole numbers made real."""
+    return a if a.dtype.kind in "fc" else a.astype(float)
 
 
-def _reduce(ufunc: np.ufunc, a: Duck, axis: Any = None, dtype: Any = None, *, keepdims: bool = False) -> Any:
-    a = a if dtype is None else a.astype(dtype)
-    return type(a)(a.fold(ufunc, "reduce", a.data, axis=a.axes(axis), keepdims=keepdims))
+def _reduce(ufunc: np.ufunc, a: Any, axis: Any, keepdims: bool, initial: Any = None, where: Any = True) -> Any:
+    initial = None if initial is None else a.like(initial).astype(a.dtype)
+    if where is not True:
+        a = np.where(where, a, a.like(ufunc.identity).astype(a.dtype) if ufunc.identity is not None else initial)
+    if initial is not None and not a.size:
+        return np.full_like(np.sum(a, axis, keepdims=keepdims), initial, a.dtype)
+    result = type(a)(a.fold(ufunc, "reduce", a.data, axis=a.axes(axis), keepdims=bool(keepdims)))
+    return result if initial is None else ufunc(result, initial)
 
 
-def _accumulate(ufunc: np.ufunc, a: Any, axis: int | None = None) -> Any:
+def _total(
+    ufunc: np.ufunc, a: Any, axis: Any = None, dtype: Any = None, *, keepdims: bool = False, where: Any = True
+) -> Any:
+    if dtype is None:
+        return _reduce(ufunc, a, axis, keepdims, where=where)
+    return _reduce(ufunc, a.astype(dtype), axis, keepdims, where=where).astype(dtype)
+
+
+def _extreme(
+    ufunc: np.ufunc, a: Any, axis: Any = None, *, keepdims: bool = False, initial: Any = None, where: Any = True
+) -> Any:
+    return _reduce(ufunc, a, axis, keepdims, initial, where)
+
+
+def _truth(ufunc: np.ufunc, a: Any, axis: Any = None, *, keepdims: bool = False, where: Any = True) -> Any:
+    return _reduce(ufunc, a, axis, keepdims, where=where)
+
+
+def _accumulate(ufunc: np.ufunc, a: Any, axis: int | None = None, dtype: Any = None) -> Any:
+    if dtype is not None:
+        return _accumulate(ufunc, a.astype(dtype), axis).astype(dtype)
     return ufunc.accumulate(a.ravel() if axis is None else a, axis=axis or 0)
 
 
-def _along(name: str, a: Any, axis: int | None = None) -> Any:
-    a = a.ravel() if axis is None else a
-    return type(a)(a.order(name, a.axis(axis or 0)))
+def _skipping_nan(ufunc: np.ufunc, a: Any, axis: Any = None, *, keepdims: bool = False) -> Any:
+    return _reduce(ufunc, a, axis, keepdims)
 
 
 FUNCTIONS.update(
     {
-        np.sum: partial(_reduce, np.add),
-        np.prod: partial(_reduce, np.multiply),
-        np.max: partial(_reduce, np.maximum),
-        np.amax: partial(_reduce, np.maximum),
-        np.min: partial(_reduce, np.minimum),
-        np.amin: partial(_reduce, np.minimum),
-        np.all: partial(_reduce, np.logical_and),
-        np.any: partial(_reduce, np.logical_or),
+        np.sum: partial(_total, np.add),
+        np.prod: partial(_total, np.multiply),
+        **dict.fromkeys((np.max, np.amax), partial(_extreme, np.maximum)),
+        **dict.fromkeys((np.min, np.amin), partial(_extreme, np.minimum)),
+        np.all: partial(_truth, np.logical_and),
+        np.any: partial(_truth, np.logical_or),
         np.cumsum: partial(_accumulate, np.add),
         np.cumprod: partial(_accumulate, np.multiply),
-        np.argmax: partial(_along, "argmax"),
-        np.argmin: partial(_along, "argmin"),
-        np.sort: lambda a, axis=-1: _along("sort", a, axis),
-        np.argsort: lambda a, axis=-1, kind=None: _along("argsort", a, axis),
-        np.nansum: lambda a, axis=None: np.sum(np.where(np.isnan(a), 0, a), axis),
-        np.angle: lambda z: np.arctan2(z.imag, z.real),
-        np.ptp: lambda a, axis=None: np.max(a, axis) - np.min(a, axis),
-        np.count_nonzero: lambda a, axis=None: np.sum(a != 0, axis),
-        np.std: lambda *args, **kwargs: np.sqrt(np.var(*args, **kwargs)),
-        np.median: lambda a, axis=None: np.quantile(a, 0.5, axis),
-        np.percentile: lambda a, q, axis=None: np.quantile(a, np.divide(q, 100), axis),
-        np.round: lambda a, decimals=0: np.rint(a * 10**decimals) / 10**decimals,
-        np.allclose: lambda *args, **kwargs: np.all(np.isclose(*args, **kwargs)),
-        np.array_equal: lambda a, b: np.shape(a) == np.shape(b) and np.all(np.equal(a, b)),
-        np.trace: lambda a, offset=0: np.sum(np.diagonal(a, offset), axis=-1),
-        np.outer: lambda a, b: np.ravel(a)[:, None] * np.ravel(b),
-        np.linalg.outer: np.outer,
-        np.linalg.trace: lambda a: np.sum(np.diagonal(a, 0, -2, -1), axis=-1),
-        np.vdot: lambda a, b: np.sum(np.conj(np.ravel(a)) * np.ravel(b)),
-        np.vecdot: lambda a, b: np.sum(np.conj(a) * b, axis=-1),
-        np.inner: lambda a, b: np.tensordot(a, b, (-1, -1)) if np.ndim(a) and np.ndim(b) else a * b,
+        np.nanmax: partial(_skipping_nan, np.fmax),
+        np.nanmin: partial(_skipping_nan, np.fmin),
+        np.nansum: lambda a, axis=None, *, keepdims=False: np.sum(a, axis, keepdims=keepdims, where=~np.isnan(a)),
+        np.ptp: lambda a, axis=None, *, keepdims=False: (
+            np.max(a, axis, keepdims=keepdims) - np.min(a, axis, keepdims=keepdims)
+        ),
+        np.count_nonzero: lambda a, axis=None, *, keepdims=False: np.sum(a.truth(), axis, keepdims=keepdims),
+        np.allclose: lambda a, b, rtol=1e-5, atol=1e-8: np.all(isclose(a, b, rtol, atol)),
+        np.array_equal: lambda a1, a2: np.all(np.equal(a1, a2)) if operator.eq(*map(np.shape, ducks(a1, a2))) else False,
+        np.divmod: lambda a, b: (np.floor_divide(a, b), np.remainder(a, b)),
+        np.isreal: lambda x: x.imag == 0,
+        np.iscomplex: lambda x: x.imag != 0,
+        np.emath.sqrt: lambda x: np.sqrt(x.astype(complex) if not x.is_complex and np.any(x < 0) else x),
     }
 )
 
 
-@implements(np.mean)
-def mean(a: Duck, axis: Any = None, *, keepdims: bool = False) -> Any:
-    return _reduce(np.add, a, axis, keepdims=keepdims) / math.prod(a.shape[i] for i in a.axes(axis))
+@implements(np.angle)
+def angle(z: Any, deg: bool = False) -> Any:
+    radians = np.arctan2(z.imag, z.real)
+    return np.degrees(radians) if deg else radians
 
 
-@implements(np.var)
-def var(a: Any, axis: Any = None, *, ddof: int = 0, keepdims: bool = False) -> Any:
-    deviation = a - mean(a, axis, keepdims=True)
-    squares = np.sum((deviation * np.conj(deviation)).real, axis, keepdims=keepdims)
-    return squares / (math.prod(a.shape[i] for i in a.axes(axis)) - ddof)
-
-
-@implements(np.average)
-def average(a: Any, axis: int | None = None, weights: Any = None) -> Any:
-    if weights is None:
-        return mean(a, axis)
-    if np.shape(weights) != np.shape(a):
-        return np.tensordot(a, weights, (axis or 0, 0)) / np.sum(weights)
-    return np.sum(a * weights, axis) / np.sum(weights, axis)
-
-
-@implements(np.quantile)
-def quantile(a: Any, q: Any, axis: int | None = None) -> Any:
-    if np.ndim(q):
-        return np.stack([quantile(a, one, axis) for one in q])
-    ordered = np.sort(a, axis=None) if axis is None else np.moveaxis(np.sort(a, axis), axis, 0)
-    below, share = divmod(float(q) * (len(ordered) - 1), 1)
-    low = ordered[int(below)]
-    return low + share * (ordered[int(below) + 1] - low) if share else low
-
-
-@implements(np.cov)
-def cov(m: Any, y: Any = None, rowvar: bool = True, bias: bool = False, ddof: int | None = None) -> Any:
-    rows = np.vstack([part if rowvar else np.transpose(part) for part in ([m] if y is None else [m, y])])
-    centred = rows - np.mean(rows, axis=1, keepdims=True)
-    return np.squeeze(centred @ np.conj(centred).T / (rows.shape[1] - (int(not bias) if ddof is None else ddof)))
-
-
-@implements(np.corrcoef)
-def corrcoef(x: Any, y: Any = None, rowvar: bool = True) -> Any:
-    covariance = cov(x, y, rowvar)
-    if not covariance.ndim:
-        return covariance / covariance
-    return covariance / np.sqrt(np.outer(np.diag(covariance), np.diag(covariance)))
-
-
-@implements(np.diff)
-def diff(a: Any, n: int = 1, axis: int = -1) -> Any:
-    before = (slice(None),) * a.axis(axis)
-    for _ in range(n):
-        a = a[(*before, slice(1, None))] - a[(*before, slice(-1))]
-    return a
-
-
-@implements(np.linspace)
-def linspace(start: Any, stop: Any, num: int = 50, endpoint: bool = True) -> Any:
-    return start + np.multiply.outer(np.arange(int(num)), stop - start) / max(1, int(num) - endpoint)
-
-
-@implements(np.trapezoid)
-def trapezoid(y: Any, x: Any = None, dx: Any = 1) -> Any:
-    return np.sum((dx if x is None else np.diff(x)) * (y[..., 1:] + y[..., :-1]), axis=-1) / 2
+@implements(np.round, np.around)
+def rounded(a: Any, decimals: int = 0) -> Any:
+    decimals = operator.index(decimals)
+    if a.dtype == bool:
+        raise Unsupported("rounding truth values")
+    if a.dtype.kind in "iu" and decimals >= 0:
+        return a.copy()
+    scale = 10 ** abs(decimals)
+    return (np.rint(a * scale) / scale if decimals >= 0 else np.rint(a / scale) * scale).astype(a.dtype, copy=False)
 
 
 @implements(np.clip)
-def clip(a: Any, a_min: Any = None, a_max: Any = None, **bounds: Any) -> Any:
-    a_min, a_max = bounds.get("min", a_min), bounds.get("max", a_max)
-    a = a if a_min is None else np.maximum(a, a_min)
-    return a if a_max is None else np.minimum(a, a_max)
+def clip(a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: Any = None) -> Any:
+    low, high = a_min if min is None else min, a_max if max is None else max
+    a = duck_among(a, low, high).like(a)
+    raised = a.copy() if low is None else np.maximum(a, low)
+    return raised if high is None else np.minimum(raised, high)
 
 
 @implements(np.isclose)
-def isclose(a: Any, b: Any, rtol: float = 1e-5, atol: float = 1e-8) -> Any:
+def isclose(a: Any, b: Any, rtol: Any = 1e-5, atol: Any = 1e-8) -> Any:
+    a, b = ducks(a, b)
+    finite = np.isfinite(a) & np.isfinite(b)
+    if not np.all(finite):
+        return np.where(finite, isclose(np.where(finite, a, 0), np.where(finite, b, 0), rtol, atol), a == b)
+    b = inexact(b)
     return np.abs(a - b) <= atol + rtol * np.abs(b)
 
 
-@implements(np.matmul, np.linalg.matmul)
-def matmul(a: Any, b: Any) -> Any:
-    duck = duck_among(a, b)
-    left, right = duck.lift(a), duck.lift(b)
-    row, column = left.ndim == 2, right.ndim == 2
-    left, right = left[None] if row else left, right[:, None] if column else right
-    if left.shape[-2] != right.shape[-3]:
-        raise ValueError(f"matmul: shapes {np.shape(a)} and {np.shape(b)} do not match")
-    if duck.data.dtype != object and left.shape[-3] * left.shape[-2] * right.shape[-2] <= _SMALL_PRODUCT:
-        product = np.einsum("...ijz,...jkz->...ikz", left, right)
-    else:
-        left, right = (np.ascontiguousarray(np.moveaxis(side, -1, -3)) for side in (left, right))
-        product = np.moveaxis(left @ right, -3, -1)
-    if column:
-        return type(duck)(product[..., 0, 0, :] if row else product[..., 0, :])
-    return type(duck)(product[..., 0, :, :] if row else product)
+@implements(np.nan_to_num)
+def nan_to_num(x: Any, *, nan: Any = 0, posinf: Any = None, neginf: Any = None) -> Any:
+    if x.is_complex:
+        raise Unsupported("numpy.nan_to_num of complex numbers")
+    if x.dtype.kind != "f":
+        return x.copy()
+    x = np.where(np.isnan(x), nan, x)
+    infinite = np.isinf(x)
+    if not np.any(infinite):
+        return x
+    high = sys.float_info.max if posinf is None else posinf
+    low = -sys.float_info.max if neginf is None else neginf
+    return np.where(infinite, np.where(x > 0, x.like(high), low), x)
 
 
-@implements(np.dot)
-def dot(a: Any, b: Any) -> Any:
-    if not np.ndim(a) or not np.ndim(b):
-        return a * b
-    return matmul(a, b) if np.ndim(b) <= 2 else np.tensordot(a, b, (-1, -2))
+@implements(np.sinc)
+def sinc(x: Any) -> Any:
+    at_zero = x == 0
+    turn = np.where(at_zero, 1, x) * np.arccos(x.like(-1))
+    return np.where(at_zero, 1, np.sin(turn) / turn)
 
 
-@implements(np.tensordot)
-def tensordot(a: Any, b: Any, axes: Any = 2) -> Any:
-    summed = (range(-axes, 0), range(axes)) if isinstance(axes, int) else [np.ravel(side) for side in axes]
-    count = len(summed[0])
-    a = np.moveaxis(a, list(summed[0]), range(-count, 0))
-    b = np.moveaxis(b, list(summed[1]), range(count))
-    inner = math.prod(b.shape[:count])
-    return (a.reshape(-1, inner) @ b.reshape(inner, -1)).reshape(a.shape[: a.ndim - count] + b.shape[count:])
+@implements(np.real_if_close)
+def real_if_close(a: Any, tol: Any = 100) -> Any:
+    if not a.is_complex:
+        return a
+    limit = a.like(tol) / 2**52 if tol > 1 else tol  # above 1, it counts machine epsilons
+    return a.real if np.all(np.abs(a.imag) < limit) else a
 
 
-@implements(np.einsum)
-def einsum(subscripts: str, *operands: Any, optimize: Any = False) -> Any:
-    if "." in subscripts:
-        raise Unsupported("numpy.einsum with an ellipsis")
-    inputs, arrow, output = subscripts.replace(" ", "").partition("->")
-    if not arrow:
-        output = "".join(sorted(letter for letter in inputs if letter != "," and inputs.count(letter) == 1))
-    duck = duck_among(*operands)
-    return type(duck)(np.einsum(f"{inputs.replace(',', '...,')}...->{output}...", *map(duck.lift, operands)))
+@implements(np.diff)
+def diff(a: Any, n: int = 1, axis: int = -1, prepend: Any = None, append: Any = None) -> Any:
+    a, prepend, append = ducks(a, prepend, append)
+    axis = a.axis(axis)
+    if n < 0:
+        raise Unsupported("a difference of negative order")
+    if n and not (prepend is None and append is None):
+        edge = (*a.shape[:axis], 1, *a.shape[axis + 1 :])
+        parts = [part for part in (prepend, a, append) if part is not None]
+        a = np.concatenate([part if part.ndim else np.broadcast_to(part, edge) for part in parts], axis)
+    before, subtract = (slice(None),) * axis, np.not_equal if a.dtype == bool else np.subtract
+    for _ in range(n):
+        a = subtract(a[(*before, slice(1, None))], a[(*before, slice(-1))])
+    return a
 
 
-@implements(np.kron)
-def kron(a: Any, b: Any) -> Any:
-    entries = np.ones(np.shape(a), int), np.ones(np.shape(b), int)
-    first = np.kron(np.arange(np.size(a)).reshape(np.shape(a)), entries[1])
-    second = np.kron(entries[0], np.arange(np.size(b)).reshape(np.shape(b)))
-    return np.ravel(a)[first] * np.ravel(b)[second]
+@implements(np.ediff1d)
+def ediff1d(ary: Any, to_end: Any = None, to_begin: Any = None) -> Any:
+    ary, to_end, to_begin = ducks(ary, to_end, to_begin)
+    parts = to_begin, ary.ravel()[1:] - ary.ravel()[:-1], to_end
+    return np.concatenate([part.ravel().astype(ary.dtype) for part in parts if part is not None])
 
 
-@implements(np.cross, np.linalg.cross)
-def cross(a: Any, b: Any) -> Any:
-    if np.shape(a) != (3,) or np.shape(b) != (3,):
-        raise Unsupported("numpy.cross, other than of two 3-vectors")
-    return np.roll(a, -1) * np.roll(b, -2) - np.roll(a, -2) * np.roll(b, -1)
+@implements(np.gradient)
+def gradient(f: Any, *varargs: Any, axis: Any = None) -> Any:
+    f, *spacings = ducks(f, *varargs)
+    axes = f.axes(axis)
+    if len(spacings) <= 1 and not any(spacing.ndim for spacing in spacings):
+        spacings = (spacings or [f.like(1)]) * len(axes)
+    slopes = tuple(
+        np.moveaxis(_slopes(np.moveaxis(inexact(f), along, -1), spacing), -1, along)
+        for along, spacing in zip(axes, spacings, strict=True)
+    )
+    return slopes[0] if len(slopes) == 1 else slopes
 
 
-@implements(np.convolve, np.polymul)
-def convolve(a: Any, v: Any) -> Any:
-    return sum(np.pad(np.multiply(a[i], v), (i, len(a) - 1 - i)) for i in range(len(a)))
+def _slopes(f: Any, spacing: Any) -> Any:
+    """One-sided at the ends. Between them, each side's slope is weighted by the other side's step."""
+    if f.shape[-1] < 2 or spacing.shape not in ((), f.shape[-1:]):
+        raise Unsupported("a gradient with too few points")
+    steps = np.diff(spacing) if spacing.ndim else np.broadcast_to(spacing, f.shape[-1] - 1)
+    sides = np.diff(f) / steps
+    inner = (sides[..., :-1] * steps[1:] + sides[..., 1:] * steps[:-1]) / (steps[:-1] + steps[1:])
+    return np.concatenate([sides[..., :1], inner, sides[..., -1:]], -1)
 
 
-@implements(np.poly)
-def poly(a: Any) -> Any:
-    """From the roots, or for a matrix by the Faddeev–LeVerrier recurrence."""
-    if a.ndim == 1:
-        return reduce(convolve, (np.stack([1, -root]) for root in a))
-    coefficients, product = [1], 0 * a
-    for k in range(1, len(a) + 1):
-        product = a @ (product + np.eye(len(a)) * coefficients[-1])
-        coefficients.append(-np.trace(product) / k)
-    return np.stack(coefficients)
+@implements(np.trapezoid)
+def trapezoid(y: Any, x: Any = None, dx: Any = 1, axis: int = -1) -> Any:
+    y, x = ducks(y, x)
+    if x is not None:
+        dx = np.diff(x) if x.ndim == 1 else np.moveaxis(np.diff(x, axis=axis), axis, -1)
+    if y.ndim > 1 and (np.ndim(dx) if x is None else x.ndim not in (1, y.ndim)):
+        raise Unsupported("steps that are broadcast")
+    y = np.moveaxis(y, axis, -1)
+    return np.sum(dx * (y[..., 1:] + y[..., :-1]), axis=-1) / 2
 
 
-@implements(np.roots)
-def roots(p: Any) -> Any:
-    """The eigenvalues of the companion matrix, once NumPy's zeros are stripped from both ends."""
-    kept = np.flatnonzero(p)
-    if len(kept) < 2:
-        return np.zeros(len(p) - 1 - kept[0] if len(kept) else 0)
-    first, last = kept[[0, -1]]
-    companion = np.vstack([-p[first + 1 : last + 1] / p[first], np.eye(last - first)[:-1]])
-    return np.pad(np.linalg.eigvals(companion), (0, len(p) - 1 - last))
-
-
-@implements(np.polyval)
-def polyval(p: Any, x: Any) -> Any:
-    value = 0 * x
-    for coefficient in p:
-        value = value * x + coefficient
-    return value
-
-
-@implements(np.polyder)
-def polyder(p: Any) -> Any:
-    return p[:-1] * np.arange(len(p) - 1, 0, -1)
-
-
-@implements(np.vander)
-def vander(x: Any, N: int | None = None, increasing: bool = False) -> Any:
-    return x[:, None] ** np.arange(len(x) if N is None else N)[:: 1 if increasing else -1]
+@implements(np.linspace)
+def linspace(start: Any, stop: Any, num: int = 50, endpoint: bool = True, retstep: bool = False) -> Any:
+    start, stop = map(inexact, ducks(start, stop))
+    count = operator.index(num)
+    intervals = count - bool(endpoint)
+    if count < 0 or (retstep and intervals < 1):
+        raise Unsupported("a grid with no step")
+    step = (stop - start) / max(1, intervals)
+    points = np.multiply.outer(np.arange(count), step) + start
+    if endpoint and count > 1:
+        points[-1] = stop
+    return (points, step) if retstep else points

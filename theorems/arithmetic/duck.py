@@ -1,21 +1,24 @@
 """What the batched and the exact array share: NumPy's protocols over a hidden last axis of cases."""
 
 import math
-import operator
+import weakref
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, NoReturn, Self, TypeVar
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from theorems.inputs import Array
 
+from .readers import standing_in
 from .signals import Diverged, Escaped, Unsupported
 
 F = TypeVar("F", bound=Callable[..., Any])
 FUNCTIONS: dict[Any, Callable[..., Any]] = {}
 COMPARISONS = {np.less, np.less_equal, np.greater, np.greater_equal, np.equal, np.not_equal}
+_COPIED_FOR_VIEWS: dict[int, Array] = {}
+"""Data of which a living copy stands in for a view. A write to it would not reach that copy."""
 
 
 def implements(*functions: Any) -> Callable[[F], F]:
@@ -29,7 +32,47 @@ def implements(*functions: Any) -> Callable[[F], F]:
 
 
 def duck_among(*values: Any) -> "Duck":
-    return next(value for value in values if isinstance(value, Duck))
+    for value in values:
+        if isinstance(value, Duck):
+            return value
+    raise Unsupported("a stand-in as an option of a call on plain arrays")
+
+
+def ducks(*values: Any) -> list[Any]:
+    """Each as a duck, so that no step is left to plain floats. At least one must be a duck already, and None stays."""
+    duck = duck_among(*values)
+    return [None if value is None else duck.like(value) for value in values]
+
+
+def plain_array(value: Any) -> Array:
+    """Refuses a masked array, a `np.matrix`, a data frame and the like, whose arithmetic is their own."""
+    if type(value) is not np.ndarray and hasattr(value, "__array__") and not isinstance(value, np.generic):
+        raise Unsupported(f"arithmetic with a {type(value).__name__}")
+    return np.asarray(value)
+
+
+def in_place_of_view(copy: Array, source: Array) -> Array:
+    """Mark a copy where NumPy gives a view, so that a write to either is refused while it lives."""
+    owner = copy if copy.base is None else copy.base
+    _COPIED_FOR_VIEWS[id(owner)] = source
+    weakref.finalize(owner, _COPIED_FOR_VIEWS.pop, id(owner), None)
+    copy.flags.writeable = False
+    return copy
+
+
+def _or_refusing(implementation: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    """Whether a call is an error is for NumPy to say, so an error of ours is a refusal."""
+    try:
+        return implementation(*args, **kwargs)
+    except np.linalg.LinAlgError:
+        raise
+    except (ArithmeticError, AttributeError, LookupError, ValueError) as error:
+        raise TypeError(error) from error
+
+
+def _refuse_any(options: dict[str, Any]) -> None:
+    if options:
+        raise Unsupported(f"the keyword {next(iter(options))}")
 
 
 class Duck:
@@ -51,6 +94,11 @@ class Duck:
         raise NotImplementedError
 
     @classmethod
+    def common(cls, *values: Any) -> list[Array]:
+        """The data of each, in types that NumPy can join."""
+        return [cls.lift(value) for value in values]
+
+    @classmethod
     def apply(cls, ufunc: np.ufunc, *operands: Any) -> Array:
         raise NotImplementedError
 
@@ -59,9 +107,35 @@ class Duck:
         """`ufunc.reduce` or `ufunc.accumulate`."""
         raise NotImplementedError
 
+    @classmethod
+    def product(cls, left: Array, right: Array) -> Array:
+        """Of matrices, or stacks of them."""
+        raise NotImplementedError
+
+    @classmethod
+    def contraction(cls, subscripts: str, *data: Array) -> Array:
+        """`einsum`, where each term ends in an ellipsis for the cases."""
+        raise NotImplementedError
+
+    def storable(self, value: Any) -> Array:
+        """The data to write into this array."""
+        raise NotImplementedError
+
+    def order(self, name: str, axis: int, **options: Any) -> Array:
+        """`sort`, `partition`, their `arg` forms, `argmax` or `argmin`."""
+        raise NotImplementedError
+
+    @classmethod
+    def taken(cls, data: Array, source: Array) -> Self:
+        """Wrap entries that were picked from this source."""
+        return cls(data)
+
+    def _at(self, index: tuple[Any, ...]) -> Self:
+        return self._at_plain(index)
+
     @property
     def is_complex(self) -> bool:
-        raise NotImplementedError
+        return bool(self.dtype.kind == "c")
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -81,7 +155,7 @@ class Duck:
 
     @property
     def dtype(self) -> Any:
-        return self.data.dtype if self.data.dtype != object else np.dtype(complex if self.is_complex else float)
+        return self.data.dtype
 
     def like(self, value: Any) -> Self:
         """A constant as a duck of this kind, repeated for each case."""
@@ -102,19 +176,21 @@ class Duck:
 
     def concrete(self) -> Array:
         """The plain value that all cases share, for a branch or an index."""
-        if (self.data != self.data[..., :1]).any():
+        if self.cases > 1 and (self.data != self.data[..., :1]).any():
             flat = self.data.reshape(-1, self.cases)
             labels = flat[0] if len(flat) == 1 else np.unique(flat, axis=1, return_inverse=True)[1].ravel()
             raise Diverged(labels)
         return self.data[..., 0]
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
-        if "out" in options:
-            out, where = options.pop("out")[0], options.pop("where", True)
-            if not isinstance(out, Duck):
-                raise Escaped("writing into a plain array")
-            out[...] = np.where(where, getattr(ufunc, method)(*inputs, **options), out)
-            return out
+        function = ufunc if method == "__call__" else getattr(ufunc, method)
+        return standing_in(partial(_or_refusing, self._ufunc, ufunc, method), function, inputs, options)
+
+    def _ufunc(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        if "out" in options and ufunc.nout == 1 and (method == "__call__" or "where" not in options):
+            (out,), where = options.pop("out"), options.pop("where", True)
+            result = getattr(ufunc, method)(*inputs, **options)
+            return write_out(out, result if where is True else np.where(where, result, out))
         if method == "__call__" and not options:
             if ufunc.signature is None and ufunc.nout == 1:
                 return type(self)(self.apply(ufunc, *inputs))
@@ -130,42 +206,56 @@ class Duck:
         raise Unsupported(f"this use of {ufunc.__name__}")
 
     def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
-        implementation = self.primitives.get(function) or FUNCTIONS.get(function)
-        if implementation is None:
-            raise Unsupported(f"{function.__module__}.{function.__name__}")
-        try:
-            return implementation(*args, **kwargs)
-        except TypeError as error:
-            if "unexpected keyword" not in str(error):
-                raise
-            raise Unsupported(f"{function.__module__}.{function.__name__} with {str(error).split()[-1]}") from None
+        def implementation(*args: Any, **kwargs: Any) -> Any:
+            own = self.primitives.get(function) or FUNCTIONS.get(function)
+            if own is None:
+                raise Unsupported(f"{function.__module__}.{function.__name__}")
+            out = kwargs.pop("out", None)
+            result = own(*args, **kwargs)
+            if out is not None and np.shape(result) != np.shape(out):
+                raise Unsupported("an output of another shape")
+            return result if out is None else write_out(out, result)
 
-    def __array__(self, *args: Any, **kwargs: Any) -> Any:
-        raise Escaped("conversion to a plain array (foreign code, or writing into an array made outside the body)")
+        return standing_in(partial(_or_refusing, implementation), function, args, kwargs)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        if self.dtype.kind not in "biu":
+            raise Escaped("conversion to a plain array")
+        return np.array(self.concrete(), dtype)
 
     def __float__(self) -> float:
-        raise Escaped("conversion to a float (the math module, or writing into an array made outside the body)")
+        raise Escaped("conversion to a float")
 
     def __bool__(self) -> bool:
         return bool(self.truth().concrete())
 
     def __index__(self) -> int:
-        return operator.index(self.concrete()[()])
+        if self.ndim or self.dtype.kind not in "biu":
+            raise TypeError("only a whole number can be an index")
+        return int(self.concrete()[()])
 
     def __int__(self) -> int:
         return int(self.astype(int).concrete())
 
     def __round__(self, digits: int | None = None) -> Any:
-        return np.rint(self).astype(int) if digits is None else np.round(self, digits)
+        return np.rint(self).astype(int).item() if digits is None else np.round(self, digits)
 
     def __hash__(self) -> int:
-        raise Unsupported("use as a key")
+        if self.dtype.kind not in "biu":
+            raise Unsupported("a real number as a key")
+        return hash(self.__index__())
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.data[..., 0]})"
 
     def __str__(self) -> str:
         raise Unsupported("conversion to text")
+
+    def __format__(self, spec: str) -> str:
+        return str(self)
+
+    def __contains__(self, value: Any) -> bool:
+        return bool(np.any(np.equal(self, value)))
 
     def __len__(self) -> int:
         if not self.ndim:
@@ -176,28 +266,12 @@ class Duck:
         return iter([self[i] for i in range(len(self))])
 
     def __getitem__(self, index: Any) -> Self:
-        index = _parts(index)
-        if any(isinstance(part, Duck) and part.dtype != bool for part in index):
-            return self._gather(index)
-        data = self.data[_plain(index)]
-        return type(self)(data if data.ndim > 1 else data.copy())
+        return self._at(_parts(index))
 
-    def _gather(self, index: tuple[Any, ...]) -> Self:
-        """Index with integers that differ from case to case."""
-        arrays = [i for i, part in enumerate(index) if not isinstance(part, slice)]
-        if arrays != list(range(arrays[0], arrays[-1] + 1)) or any(
-            index[i] is None or index[i] is Ellipsis or _dtype(index[i]).kind == "b" for i in arrays
-        ):
-            return self[_plain(index)[:-1]]
-        first, count = arrays[0], len(arrays)
-        sliced = self.data[tuple(slice(None) if i in arrays else part for i, part in enumerate(index))]
-        front = np.moveaxis(sliced, [*arrays, -1], range(count + 1))
-        chosen = [
-            index[i].integers() if isinstance(index[i], Duck) else np.asarray(index[i])[..., None] for i in arrays
-        ]
-        picked = front[(*chosen, np.arange(self.cases))]
-        rank = max(part.ndim for part in chosen) - 1
-        return type(self)(np.moveaxis(picked, range(rank + 1), [*range(first, first + rank), -1]))
+    def _at_plain(self, index: tuple[Any, ...]) -> Self:
+        """Index all cases alike. A single entry is a copy, as in NumPy."""
+        data = self.data[_plain(index)]
+        return self.taken(data if data.ndim > 1 else data.copy(), self.data)
 
     def integers(self) -> Array:
         """The data, for use as indices."""
@@ -206,15 +280,18 @@ class Duck:
     def __setitem__(self, index: Any, value: Any) -> None:
         if isinstance(index, Duck) and index.dtype == bool and index.shape == self.shape and not np.ndim(value):
             index, value = ..., np.where(index, value, self)
-        data = self.lift(value)
-        if not np.can_cast(data.dtype, self.data.dtype, "same_kind"):
-            raise Unsupported("an assignment that changes the type of a value")
-        self.data[_plain(_parts(index))] = data
+        copied = list(_COPIED_FOR_VIEWS.values())
+        if not self.data.flags.writeable or any(np.may_share_memory(self.data, source) for source in copied):
+            raise Escaped("writing into an array that a copy stands in for a view of")
+        self.data[_plain(_parts(index))] = self.storable(value)
 
-    def reshape(self, *shape: Any, order: str = "C") -> Self:
-        shape = tuple(shape[0]) if len(shape) == 1 and isinstance(shape[0], tuple | list) else shape
-        if order != "C":
+    def reshape(self, *shape: Any, order: str = "C", **options: Any) -> Self:
+        _refuse_any(options)
+        shape = tuple(shape[0]) if len(shape) == 1 and np.iterable(shape[0]) else shape
+        if order == "F":
             return self.T.reshape(shape[::-1]).T
+        if order != "C":
+            raise Unsupported(f"order={order!r}, which depends on the layout in memory")
         return type(self)(self.data.reshape(*shape, self.cases))
 
     def transpose(self, *axes: Any) -> Self:
@@ -223,28 +300,56 @@ class Duck:
         return type(self)(self.data.transpose(*order, self.ndim))
 
     def ravel(self, order: str = "C") -> Self:
-        return self.reshape(self.size, order=order)
+        flat = self.reshape(self.size, order=order)
+        is_contiguous = flat.data.flags.c_contiguous or flat.data[..., 0].flags.c_contiguous
+        return flat if is_contiguous else flat.copy()  # as NumPy's is always contiguous
 
-    def copy(self) -> Self:
+    def copy(self, order: str = "C") -> Self:
+        if order != "C":
+            raise Unsupported(f"a copy with order={order!r}")
         return type(self)(self.data.copy())
 
     def flatten(self, order: str = "C") -> Self:
         return self.ravel(order).copy()
 
     def tolist(self) -> Any:
-        return [part.tolist() for part in self] if self.ndim else self
+        return [part.tolist() for part in self] if self.ndim else self.item()
 
-    def astype(self, dtype: Any, copy: bool = True) -> Self:
-        return type(self)(self.data.astype(dtype, copy=copy))
+    def astype(self, dtype: Any, *, copy: bool = True, **options: Any) -> Self:
+        _refuse_any(options)
+        return self._as(np.dtype(dtype), copy)
 
-    def item(self) -> Self:
-        return self.reshape(())
+    def _as(self, dtype: Any, copy: bool) -> Self:
+        raise NotImplementedError
+
+    def item(self, *index: Any) -> Any:
+        if not index:
+            return self.reshape(()).copy()
+        where = index[0] if len(index) == 1 else index
+        return self[where] if isinstance(where, tuple) else self.ravel()[where]
 
     def fill(self, value: Any) -> None:
         self[...] = value
 
-    def sort(self, axis: int = -1) -> None:
-        self[...] = np.sort(self, axis)
+    def sort(self, axis: int = -1, *args: Any, **options: Any) -> None:
+        self[...] = np.sort(self, axis, *args, **options)
+
+    def clip(self, min: Any = None, max: Any = None, *args: Any, **options: Any) -> Any:
+        return np.clip(self, min, max, *args, **options)
+
+    def conj(self) -> Any:
+        return np.conj(self) if self.is_complex else self
+
+    conjugate = conj
+
+    def is_integer(self) -> Any:
+        if self.ndim or self.is_complex:
+            raise AttributeError("is_integer")
+        return np.isfinite(self) & (np.floor(self) == self)
+
+    @property
+    def flat(self) -> "Flat":
+        return Flat(self)
 
     @property
     def T(self) -> Self:
@@ -263,20 +368,55 @@ class Duck:
         return type(self)(self.data.imag)
 
     def __getattr__(self, name: str) -> Any:
-        if name not in _METHODS:
-            raise AttributeError(name)
-        return partial(FUNCTIONS.get(getattr(np, name), getattr(np, name)), self)
+        if name in METHODS:
+            return partial(getattr(np, name), self)
+        if not name.startswith("_") and (hasattr(np.ndarray, name) or (not self.ndim and hasattr(int, name))):
+            raise Unsupported(f"the attribute {name}")
+        raise AttributeError(name)
 
 
-_METHODS = {
-    *("all", "any", "argmax", "argmin", "argsort", "clip", "conj", "conjugate", "cumprod", "cumsum"),
-    *("diagonal", "dot", "max", "mean", "min", "nonzero", "prod", "repeat", "round", "squeeze", "std"),
-    *("sum", "swapaxes", "take", "trace", "var"),
+class Flat:
+    """`array.flat`, to be indexed or iterated over."""
+
+    def __init__(self, array: Duck) -> None:
+        self.array = array
+
+    def __len__(self) -> int:
+        return self.array.size
+
+    def __iter__(self) -> Iterator[Duck]:
+        return iter(self.array.ravel())
+
+    def __getitem__(self, index: Any) -> Duck:
+        return self.array.ravel()[index].copy()
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        places = np.arange(len(self))[_plain(_parts(index))[:-1]].ravel()
+        values = self.array.like(value).ravel()
+        repeated = values[np.arange(len(places)) % len(values)]
+        self.array[np.unravel_index(places, self.array.shape)] = repeated
+
+    def _refuse(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise Unsupported("this use of flat")
+
+    __array__ = __getattr__ = __next__ = __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = _refuse
+
+
+METHODS = {
+    *("all", "any", "argmax", "argmin", "argpartition", "argsort", "clip", "conj", "conjugate", "cumprod", "cumsum"),
+    *("diagonal", "dot", "max", "mean", "min", "nonzero", "prod", "repeat", "round", "searchsorted", "squeeze"),
+    *("std", "sum", "swapaxes", "take", "trace", "var"),
 }
 
 
-def _dtype(value: Any) -> Any:
-    return value.dtype if isinstance(value, Duck) else np.asarray(value).dtype
+def write_out(out: Any, result: Any) -> Any:
+    """For `out=` and `+=`, which unlike an assignment may not lose a fraction or an imaginary part."""
+    if not isinstance(out, Duck):
+        raise Escaped("writing into a plain array")
+    if not np.can_cast(out.like(result).dtype, out.dtype, "same_kind"):
+        raise Unsupported(f"an output of {out.dtype} for a result of {out.like(result).dtype}")
+    out[...] = result
+    return out
 
 
 def _parts(index: Any) -> tuple[Any, ...]:
@@ -288,39 +428,4 @@ def _parts(index: Any) -> tuple[Any, ...]:
 
 
 def _plain(index: tuple[Any, ...]) -> tuple[Any, ...]:
-    return (*(part.concrete() if isinstance(part, Duck) else part for part in index), slice(None))
-
-
-def _define_operators() -> None:
-    def forward(ufunc: np.ufunc) -> Any:
-        return lambda self, *other: self.__array_ufunc__(ufunc, "__call__", self, *other)
-
-    def reflected(ufunc: np.ufunc) -> Any:
-        return lambda self, other: self.__array_ufunc__(ufunc, "__call__", other, self)
-
-    def in_place(ufunc: np.ufunc) -> Any:
-        def update(self: Duck, other: Any) -> Any:
-            if not self.ndim:  # NumPy's scalars are immutable
-                return ufunc(self, other)
-            self[...] = ufunc(self, other)
-            return self
-
-        return update
-
-    binary: dict[str, np.ufunc] = {
-        "add": np.add, "sub": np.subtract, "mul": np.multiply, "truediv": np.divide, "pow": np.power,
-        "matmul": np.matmul, "floordiv": np.floor_divide, "mod": np.remainder,
-        "and": np.bitwise_and, "or": np.bitwise_or, "xor": np.bitwise_xor,
-    }  # fmt: skip
-    others: dict[str, np.ufunc] = {
-        "lt": np.less, "le": np.less_equal, "gt": np.greater, "ge": np.greater_equal, "eq": np.equal,
-        "ne": np.not_equal, "neg": np.negative, "pos": np.positive, "abs": np.absolute, "invert": np.invert,
-    }  # fmt: skip
-    for name, ufunc in (binary | others).items():
-        setattr(Duck, f"__{name}__", forward(ufunc))
-    for name, ufunc in binary.items():
-        setattr(Duck, f"__r{name}__", reflected(ufunc))
-        setattr(Duck, f"__i{name}__", in_place(ufunc))
-
-
-_define_operators()
+    return (*(part.concrete()[()] if isinstance(part, Duck) else part for part in index), slice(None))

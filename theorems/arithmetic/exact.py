@@ -1,70 +1,111 @@
-"""An array of rationals and balls, on which a body's result is a proof."""
+"""An array of whole numbers, rationals and balls, on which a body's result is a proof."""
 
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import math
+from collections.abc import Callable
 from fractions import Fraction
-from functools import cmp_to_key, partial
+from functools import cache
+from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from flint import arb, ctx, fmpq
+from flint import arb, arb_mat, fmpq, fmpq_mat, fmpz_mat
 
 from theorems.inputs import Array
 
-from . import exact_linalg, factorisations, numbers, spectra
-from .duck import Duck, duck_among
+from . import exact_order, numbers
+from .duck import COMPARISONS, Duck, in_place_of_view, plain_array
+from .elementary import UFUNCS
+from .ledger import Ledger, ledger, rigorously
 from .numbers import Complex
-from .signals import Unsupported, unswallowed
+from .readers import reader
+from .signals import Escaped, Unsupported
 
-PRECISION = 192  # bits
-_precision_lock = threading.RLock()  # FLINT's precision is shared by all threads
-_RING = {np.add, np.subtract, np.multiply, np.negative}
-_LOGICAL = {
-    *(np.logical_and, np.logical_or, np.logical_not, np.logical_xor),
-    *(np.bitwise_and, np.bitwise_or, np.bitwise_xor, np.invert),
+KINDS = "bifc"
+"""NumPy's letters for truth values, whole numbers, reals and complex numbers. Each holds those before it."""
+_DTYPES = {"b": np.dtype(bool), "i": np.dtype(int), "f": np.dtype(float), "c": np.dtype(complex)}
+_MACHINE_BITS = 63
+_FEW_ENTRIES = 64
+_LOGICAL = {np.logical_and, np.logical_or, np.logical_not, np.logical_xor}
+_OF_WHOLE_NUMBERS = {  # NumPy's loops over Python's own integers
+    *(np.add, np.subtract, np.multiply, np.negative, np.positive, np.absolute, np.square, np.power, np.sign),
+    *(np.floor_divide, np.remainder, np.maximum, np.minimum, np.gcd, np.lcm, np.conjugate, *COMPARISONS),
+    *(np.bitwise_and, np.bitwise_or, np.bitwise_xor, np.invert, np.left_shift, np.right_shift),
 }
-_constants = np.frompyfunc(numbers.constant, 2, 1)
-_complexes = np.frompyfunc(lambda x: Complex(x, numbers.ZERO) if isinstance(x, fmpq | arb) else x, 1, 1)
-
-
-@contextmanager
-def rigorously() -> Iterator[None]:
-    """The setting for any computation on `Exact` arrays."""
-    with _precision_lock, ctx.workprec(PRECISION), np.errstate(all="ignore"), unswallowed():
-        yield
+_scalars, _wholes = np.frompyfunc(numbers.scalar, 1, 1), np.frompyfunc(numbers.to_whole, 1, 1)
+_complexes, _shortened = np.frompyfunc(numbers.to_complex, 1, 1), np.frompyfunc(numbers.shortened, 2, 1)
 
 
 class Exact(Duck):
-    """One case. The data are exact scalars, or NumPy's own for truth values and indices."""
+    """One case. The entries are all of one kind: NumPy's truth values, `int`s, exact reals or `Complex`es."""
 
     __slots__ = ()
     primitives: ClassVar[dict[Any, Callable[..., Any]]] = {}
 
     def __init__(self, data: Array) -> None:
-        """As in NumPy, one complex entry makes all of them complex."""
-        kinds = set(map(type, data.flat)) if data.dtype == object else set()
-        super().__init__(_complexes(data) if Complex in kinds and not kinds.isdisjoint((fmpq, arb)) else data)
+        self.data = data.astype(object) if data.dtype.kind in "iu" and data.size else data
 
     @classmethod
     def of(cls, entries: Any) -> Self:
-        """Wrap exact scalars, or constants."""
-        return cls(_constants(np.asarray(entries, dtype=object)[..., None], 1.0))
+        """Wrap exact scalars, or plain numbers that are taken at their word."""
+        array = np.asarray(entries)
+        account = ledger()
+        account.charge(array.size, array.size)
+        kind = array.dtype.kind
+        if kind in "biu":
+            account.wraps |= kind == "u" or (kind == "i" and array.itemsize < 8)
+            return cls(array[..., None].copy())
+        if kind not in "fcO":
+            raise Unsupported(f"arithmetic with {array.dtype}")
+        if not array.size:
+            return cls(np.empty((*array.shape, 1), complex if kind == "c" else object))
+        if kind == "O" and all(isinstance(x, Integral) for x in array.flat):
+            return cls(_bounded(np.frompyfunc(int, 1, 1)(array[..., None]), "i"))
+        if kind == "f" and array.size > _FEW_ENTRIES:  # a large constant has few values, as a rule
+            distinct, where = np.unique(array, return_inverse=True)
+            return cls(_bounded(_scalars(distinct), "f")[where.reshape(*array.shape, 1)])
+        data = _bounded(_scalars(array[..., None]), "f")
+        return cls(_complexes(data) if Complex in set(map(type, data.flat)) else data)
 
     @classmethod
-    def around(cls, values: Any) -> Self:
-        """Enclose floats that may have been rounded, relative to the largest of them."""
-        array = np.asarray(values)
-        return cls(
-            np.frompyfunc(numbers.datum, 2, 1)(array.astype(object)[..., None], float(np.abs(array).max(initial=0)))
-        )
+    def lift(cls, value: Any) -> Array:
+        if isinstance(value, Exact):
+            return value.data
+        if type(value) is int:
+            return np.array([value], object)
+        if isinstance(value, list | tuple) and not set(map(type, value)) <= {int}:
+            return np.stack(cls.common(*value))
+        if isinstance(value, list | tuple | range) and len(value):
+            return cls.of(np.array(value, object)).data
+        array = plain_array(value)
+        if array.dtype == object and any(isinstance(x, Duck | float) for x in array.flat):
+            return cls.lift(array.tolist())
+        return cls.of(reader().stray(array) if array.dtype.kind in "fc" else array).data
+
+    @classmethod
+    def common(cls, *values: Any) -> list[Array]:
+        data = [cls.lift(value) for value in values]
+        kind = max(map(kind_of, data), key=KINDS.index)
+        return [_converted(part, kind) for part in data]
+
+    @property
+    def dtype(self) -> Any:
+        return _DTYPES[kind_of(self.data)]
 
     @property
     def entries(self) -> Array:
-        return self.lift(self)[..., 0]
+        """As real or complex scalars."""
+        return _at_least_real(self.data)[..., 0]
 
     def floats(self) -> Array:
-        return spectra.floats(self.entries)[()]
+        """The nearest floats."""
+        values = [numbers.to_float(x) for x in self.entries.flat]
+        return np.array(values, complex if self.is_complex else float).reshape(self.shape)[()]
+
+    def plain(self) -> Any:
+        """What NumPy would hold in its place. Whole numbers stay exact."""
+        if self.dtype.kind in "fc":
+            return self.floats()
+        return self.concrete().copy() if self.ndim else self.item()
 
     def fractions(self) -> Any:
         """Plain Python values: a `Fraction`, a pair of them if complex, or an irrational's enclosure as text."""
@@ -77,59 +118,90 @@ class Exact(Duck):
         return np.frompyfunc(plain, 1, 1)(self.entries)
 
     @classmethod
-    def lift(cls, value: Any) -> Array:
-        if isinstance(value, Exact):
-            return value.data if value.data.dtype == object else _constants(value.data, 1.0)
-        if isinstance(value, list | tuple) and value:
-            return np.stack([cls.lift(item) for item in value])
-        if isinstance(value, np.ndarray) and value.size > 64 and value.dtype.kind in "bif":
-            distinct, where = np.unique(value, return_inverse=True)  # a large constant has few values, as a rule
-            return cls.of(distinct).data[where.reshape(value.shape)]
-        return cls.of(value).data
-
-    def like(self, value: Any) -> Self:
-        if isinstance(value, np.ndarray) and value.dtype == bool:
-            return type(self)(value[..., None])
-        return super().like(value)
-
-    @classmethod
     def apply(cls, ufunc: np.ufunc, *operands: Any) -> Array:
-        if ufunc in _LOGICAL or (ufunc in _RING and all(map(_is_boolean, operands))):
-            if not all(map(_is_boolean, operands)):
-                raise Unsupported(f"{ufunc.__name__} of numbers")
-            return ufunc(*(x.data if isinstance(x, Exact) else np.asarray(x)[..., None] for x in operands))
-        result = _scalar_ufunc(ufunc)(*map(cls.lift, operands))
-        return result.astype(bool) if ufunc in numbers.PREDICATES else result
+        data = [cls.lift(operand) for operand in operands]
+        if ufunc in _LOGICAL:
+            return ufunc(*(_converted(part, "b") for part in data))
+        kinds = "".join(map(kind_of, data))
+        kind, size = _result_kind(ufunc, kinds), np.broadcast(*data).size
+        ledger().charge(size, size)
+        if not size:
+            return _converted(np.empty(np.broadcast(*data).shape, bool), kind)
+        if not (kinds + kind).strip("b"):
+            return ufunc(*data)
+        if not (kinds + kind).strip("bi") and ufunc in _OF_WHOLE_NUMBERS:
+            return _on_whole_numbers(ufunc, [_converted(part, "i") for part in data], kind)
+        if kind == "i" and ufunc is np.reciprocal:
+            raise Unsupported("the reciprocal of a whole number")
+        data = [_at_least_real(part) for part in data]
+        if ufunc in COMPARISONS and ledger().sources:
+            _record_closest_call(*data)
+        result = _on_scalars(ufunc)(*data)
+        return result.astype(bool) if kind == "b" else _bounded(_from_scalars(result, kind), kind)
 
     @classmethod
     def fold(cls, ufunc: np.ufunc, method: str, data: Array, **options: Any) -> Array:
-        if ufunc in _LOGICAL:
-            return getattr(ufunc, method)(cls(data).truth().data, **options)
-        data, function = cls.lift(cls(data)), _scalar_ufunc(ufunc)
+        kind = kind_of(data)
+        ledger().charge(data.size, data.size)
+        if ufunc in _LOGICAL or (kind == "b" and ufunc not in (np.add, np.multiply) and _result_kind(ufunc, "bb") == "b"):
+            return getattr(ufunc, method)(_converted(data, "b"), **options)
+        if not data.size:
+            return cls.of(getattr(ufunc, method)(np.zeros(data.shape, _DTYPES[kind]), **options)).data[..., 0]
+        kind = _result_kind(ufunc, 2 * kind.replace("b", "i"))
+        if kind == "b" or (kind == "i" and ufunc not in _OF_WHOLE_NUMBERS - {np.power, np.left_shift}):
+            raise Unsupported(f"{ufunc.__name__}.{method}")
+        data, step = _converted(data, kind), ufunc if kind == "i" else _shortening(ufunc)
         if method == "accumulate":
-            return function.accumulate(data, **options)
+            return _bounded(step.accumulate(data, **options), kind)
         for axis in options["axis"]:
-            data = function.reduce(data, axis=axis, keepdims=True)
-        return _constants(data if options.get("keepdims") else data.squeeze(options["axis"]), 1.0)
+            data = step.reduce(data, axis=axis, keepdims=True)
+        return _bounded(data if options.get("keepdims") else data.squeeze(options["axis"]), kind).copy()
 
-    def order(self, name: str, axis: int) -> Array:
-        """`sort`, `argsort`, `argmax` or `argmin`."""
-        data = self.lift(self)
-        if name == "sort" and exact_linalg.is_rational(data):
-            return np.sort(data, axis)
-        if name == "sort":  # by exchanges, which are sound for balls that overlap
-            lanes = np.moveaxis(data, axis, -1).copy()
-            for sweep in range(lanes.shape[-1]):
-                low, high = lanes[..., sweep % 2 : -1 : 2], lanes[..., sweep % 2 + 1 :: 2]
-                low[...], high[...] = _scalar_ufunc(np.minimum)(low, high), _scalar_ufunc(np.maximum)(low, high)
-            return np.moveaxis(lanes, -1, axis)
-        key = cmp_to_key(lambda a, b: numbers.less(b, a) - numbers.less(a, b))
-        keys: Array = np.frompyfunc(key, 1, 1)(data)
-        return np.argsort(keys, axis, kind="stable") if name == "argsort" else getattr(np, name)(keys, axis)
+    @classmethod
+    def product(cls, left: Array, right: Array) -> Array:
+        kind, inner = kind_of(left), left.shape[-2]
+        shape = (*np.broadcast_shapes(left.shape[:-3], right.shape[:-3]), left.shape[-3], right.shape[-2], 1)
+        ledger().charge(math.prod(shape) * (1 + inner / 8), math.prod(shape))
+        if not (left.size and right.size):
+            return _converted(np.zeros(shape, bool), kind)
+        types = {*map(type, left.flat), *map(type, right.flat)}
+        if len(shape) > 3 or math.prod(shape) * inner <= _FEW_ENTRIES or not types <= {int, fmpq, arb}:
+            return _bounded((left[..., 0] @ right[..., 0])[..., None], kind)
+        matrix = fmpz_mat if kind == "i" else arb_mat if arb in types else fmpq_mat
+        result = matrix(*left.shape[:2], list(left.flat)) * matrix(*right.shape[:2], list(right.flat))
+        entries = list(map(int, result.entries())) if kind == "i" else result.entries()
+        return _bounded(np.array(entries, object).reshape(shape), kind)
 
-    @property
-    def is_complex(self) -> bool:
-        return exact_linalg.is_complex(self.data)
+    @classmethod
+    def contraction(cls, subscripts: str, *data: Array) -> Array:
+        kind = kind_of(data[0])
+        terms = subscripts.partition("->")[0].split(",")
+        lengths = {
+            letter: length
+            for term, part in zip(terms, data, strict=True)
+            for letter, length in zip(term, part.shape[:-1], strict=False)
+        }
+        entries = math.prod(lengths.get(letter, 1) for letter in subscripts.partition("->")[2])
+        ledger().charge(len(data) * math.prod(lengths.values()), entries)
+        if not all(part.size for part in data):
+            return _converted(np.einsum(subscripts, *(np.zeros(part.shape, bool) for part in data)), kind)
+        result = np.einsum(subscripts, *data)
+        if kind == "b" or np.may_share_memory(result, data[0]):
+            return result
+        return _bounded(result if kind == "i" else _from_scalars(_scalars(result), kind), kind)
+
+    def order(self, name: str, axis: int, **options: Any) -> Array:
+        ledger().charge(self.size * math.log2(2 + self.shape[axis]))
+        if self.data.dtype != object or not self.size:
+            return getattr(np, name)(self.data, axis=axis, **options)
+        if self.is_complex:
+            raise Unsupported("an order on complex numbers")
+        return exact_order.order(self.data, name, axis, self.dtype, **options)
+
+    @classmethod
+    def taken(cls, data: Array, source: Array) -> Self:
+        """An empty array has no entry to tell its kind."""
+        return cls(data if data.size else _converted(np.empty(data.shape, bool), kind_of(source)))
 
     @property
     def real(self) -> Self:
@@ -137,88 +209,157 @@ class Exact(Duck):
 
     @property
     def imag(self) -> Self:
-        return self._part(numbers.imag)
+        return self._part(numbers.imag) if self.is_complex else self.like(np.zeros(self.shape, self.dtype))
 
     def _part(self, take: Callable[[Any], Any]) -> Self:
-        data: Array = np.frompyfunc(take, 1, 1)(self.lift(self))
-        data.flags.writeable = False  # NumPy's is a view, and a write to this one would be lost
-        return type(self)(data)
+        data = np.frompyfunc(take, 1, 1)(self.data)
+        return type(self)(in_place_of_view(data, self.data))
 
-    def __setitem__(self, index: Any, value: Any) -> None:
-        value = self.like(value) if self.data.dtype == object else value
-        if self.data.dtype == object and value.is_complex and not self.is_complex:
+    def storable(self, value: Any) -> Array:
+        data = self.lift(value)
+        if kind_of(data) == "c" and not self.is_complex:
             raise Unsupported("writing a complex number into a real array")
-        super().__setitem__(index, value.astype(complex) if self.is_complex else value)
+        return _converted(data, self.dtype.kind)
 
     def integers(self) -> Array:
-        if self.data.dtype != object:
+        if self.dtype == bool:
             return self.data
-        if not all(isinstance(x, fmpq) and x.q == 1 for x in self.data.flat):
+        if self.dtype.kind != "i":
             raise Unsupported("an index that is not a whole number")
-        return np.array([int(x.p) for x in self.data.flat]).reshape(self.data.shape)
+        return self.data.astype(int) if _longest(self.data) < _MACHINE_BITS else self.data
 
     def concrete(self) -> Array:
         return self.integers()[..., 0]
 
-    def astype(self, dtype: Any, copy: bool = True) -> Any:
-        if np.dtype(dtype).kind == "b":
-            return self.truth()
-        if np.dtype(dtype) not in (int, float, complex):
-            raise Unsupported(f"conversion to {np.dtype(dtype)}")
-        if np.dtype(dtype).kind == "c":
-            return type(self)(_complexes(self.lift(self)))
-        return np.trunc(self.real) if np.dtype(dtype).kind == "i" else np.positive(self.real)
+    def _as(self, dtype: Any, copy: bool) -> Self:
+        if dtype.kind in "iu":
+            ledger().wraps |= dtype != _DTYPES["i"]
+        elif dtype.kind != "O" and dtype != _DTYPES.get(dtype.kind):
+            return reader().instead(np.astype, (self, dtype), {}, Unsupported(f"conversion to {dtype}"))  # type: ignore[no-any-return]
+        ledger().charge(self.size)
+        data = self.data if dtype.kind == "O" else _converted(self.data, dtype.kind.replace("u", "i"))
+        return type(self)(data.copy() if copy and data is self.data else data)
+
+    def item(self, *index: Any) -> Any:
+        single = super().item(*index)
+        return single.data.item() if self.dtype.kind in "bi" else single
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        return np.asarray(self._released("a plain array"), dtype)
+
+    def __float__(self) -> float:
+        return float(self._released("a float"))
+
+    def _released(self, wanted: str) -> Any:
+        value = reader().release(self)
+        if value is None and self.dtype.kind in "bi" and wanted != "a float":
+            return self.plain()
+        if value is None:
+            raise Escaped(f"conversion to {wanted}")
+        return value
+
+    def __format__(self, spec: str) -> str:
+        return format(self.plain(), spec)
+
+    def __str__(self) -> str:
+        return str(self.plain())
 
     def __hash__(self) -> int:
         if self.ndim or not isinstance(self.entries[()], fmpq):
-            return super().__hash__()
+            raise Unsupported("an irrational number as a key")
         return hash(Fraction(self.fractions()))
 
 
 def in_balls(f: Callable[..., Any], *arguments: Any) -> Any:
-    """Call a function of python-flint's balls. The result is exact if an argument is, and a float if none is."""
-    with _precision_lock, ctx.workprec(PRECISION):
-        result = Exact.of(f(*(arb(Exact.lift(x)[0]) for x in arguments)))
-    return result if any(isinstance(x, Exact) for x in arguments) else result.floats()
+    """Call a function of python-flint's balls. The result is exact in an exact run, and a float otherwise."""
+    if reader().is_exact:
+        return Exact.of(f(*(arb(Exact(Exact.lift(x)).entries[()]) for x in arguments)))
+    with rigorously(Ledger()):
+        return np.float64(f(*(arb(numbers.scalar(x)) for x in arguments)))
 
 
-def _is_boolean(value: Any) -> bool:
-    return isinstance(value, bool) or getattr(value, "dtype", None) == np.bool_
+def kind_of(data: Array) -> str:
+    if data.dtype != object:
+        return str(data.dtype.kind)
+    first = type(data.item(0)) if data.size else fmpq
+    return "i" if first is int else "c" if first is Complex else "f"
 
 
-def _scalar_ufunc(ufunc: np.ufunc) -> Any:
-    if ufunc in _RING:
-        return ufunc
-    function = numbers.UFUNCS.get(ufunc) or numbers.PREDICATES.get(ufunc)
-    if function is None:
+@cache
+def _result_kind(ufunc: np.ufunc, kinds: str) -> str:
+    return str(ufunc.resolve_dtypes((*(_DTYPES[kind] for kind in kinds), None))[-1].kind)
+
+
+def _converted(data: Array, kind: str) -> Array:
+    """As NumPy's `astype` would."""
+    own = kind_of(data)
+    if own == kind:
+        return data
+    if not data.size:
+        return np.empty(data.shape, object if kind == "f" else _DTYPES[kind])
+    if kind == "b":
+        return Exact.apply(np.not_equal, Exact(data), 0)
+    if own == "b":
+        return _converted(data.astype(int).astype(object), kind)
+    return _from_scalars(_scalars(data) if own == "i" else np.frompyfunc(numbers.real, 1, 1)(data), kind)
+
+
+def _from_scalars(data: Array, kind: str) -> Array:
+    if not data.size:
+        return _converted(np.empty(data.shape, bool), kind)
+    return _wholes(data) if kind == "i" else _complexes(data) if kind == "c" else data
+
+
+def _at_least_real(data: Array) -> Array:
+    return data if kind_of(data) in "fc" else _converted(data, "f")
+
+
+def _longest(wholes: Array) -> int:
+    return max((int(x).bit_length() for x in wholes.flat), default=0)
+
+
+def _bounded(data: Array, kind: str) -> Array:
+    """Keep a new result within its memory: long rationals become balls, and long whole numbers are charged for."""
+    account = ledger()
+    if kind == "i":
+        bits = _longest(data)
+        account.wraps |= bits >= _MACHINE_BITS
+        account.charge(data.size * bits / account.bits, 2 * data.size, bits)  # the next product may be twice as long
+        return data
+    return data if kind == "b" else _shortened(data, account.longest_rational)
+
+
+def _on_whole_numbers(ufunc: np.ufunc, data: list[Array], kind: str) -> Array:
+    if ufunc in (np.power, np.left_shift) and data[0].size and data[1].size:
+        if min(data[1].flat) < 0:
+            raise Unsupported("a whole number to a negative power")
+        growth = _longest(data[0]) - 1 if ufunc is np.power else 1
+        ledger().charge(0, np.broadcast(*data).size, growth * max(data[1].flat))
+    if ufunc is np.lcm:  # NumPy's loop divides by gcd(0, 0)
+        ufunc = np.frompyfunc(math.lcm, 2, 1)
+    result = ufunc(*data)
+    return result if kind == "b" else _bounded(result, "i")
+
+
+@cache
+def _on_scalars(ufunc: np.ufunc) -> Any:
+    return np.frompyfunc(_scalar_function(ufunc), ufunc.nin, 1)
+
+
+def _scalar_function(ufunc: np.ufunc) -> Callable[..., Any]:
+    if ufunc.__name__ not in UFUNCS:
         raise Unsupported(ufunc.__name__)
-    return np.frompyfunc(function, ufunc.nin, 1)
+    return UFUNCS[ufunc.__name__]
 
 
-def _on_matrix(function: Callable[..., Any], matrix: Any, *others: Any, **options: Any) -> Any:
-    duck = duck_among(matrix, *others)
-    if np.ndim(matrix) > 2 and not others:
-        parts = [_on_matrix(function, part, **options) for part in matrix]
-        is_tuple = isinstance(parts[0], tuple)
-        return type(parts[0])(*map(np.stack, zip(*parts, strict=True))) if is_tuple else np.stack(parts)
-    if np.ndim(matrix) != 2 or any(np.ndim(other) not in (1, 2) for other in others):
-        raise Unsupported(f"this use of {function.__name__}")
-    result = function(*(duck.lift(operand)[..., 0] for operand in (matrix, *others)), **options)
-    return type(result)(*map(Exact.of, result)) if isinstance(result, tuple) else Exact.of(result)
+def _shortening(ufunc: np.ufunc) -> Any:
+    """For the steps of a long sum or product."""
+    function, longest = _scalar_function(ufunc), ledger().longest_rational
+    return np.frompyfunc(lambda a, b: numbers.shortened(function(a, b), longest), 2, 1)
 
 
-Exact.primitives.update(
-    {
-        np.linalg.solve: partial(_on_matrix, exact_linalg.solve),
-        np.linalg.det: partial(_on_matrix, exact_linalg.det),
-        np.linalg.matrix_rank: partial(_on_matrix, exact_linalg.rank),
-        np.linalg.pinv: partial(_on_matrix, exact_linalg.pinv),
-        np.linalg.cholesky: partial(_on_matrix, exact_linalg.cholesky),
-        np.linalg.eigvalsh: partial(_on_matrix, spectra.eigvalsh),
-        np.linalg.eigh: partial(_on_matrix, factorisations.eigh),
-        np.linalg.eigvals: partial(_on_matrix, spectra.eigvals),
-        np.linalg.svd: partial(_on_matrix, factorisations.svd),
-        np.linalg.eig: partial(_on_matrix, factorisations.eig),
-        np.linalg.qr: lambda a, mode="reduced": _on_matrix(factorisations.qr, a, mode=mode),
-    }
-)
+def _record_closest_call(left: Array, right: Array) -> None:
+    a, b = Exact(left).floats(), Exact(right).floats()
+    gaps = np.abs(Exact(Exact.apply(np.subtract, Exact(left), Exact(right))).floats())
+    gaps = np.atleast_1d(gaps / np.maximum(1, np.maximum(np.abs(a), np.abs(b))))
+    ledger().closest_call = gaps.min(initial=ledger().closest_call, where=gaps > 0)

@@ -1,19 +1,24 @@
 """Solves, determinants and ranks of matrices of exact scalars, by FLINT."""
 
+import math
 from typing import Any
 
 import numpy as np
-from flint import arb, arb_mat, fmpq, fmpq_mat
+from flint import acb_mat, arb, arb_mat, fmpq, fmpq_mat
 
 from theorems.inputs import Array
 
-from . import numbers
+from . import elementary, numbers
+from .ledger import ledger
 from .numbers import ONE, ZERO, Complex
-from .signals import Undefined, UnknownRank
+from .signals import TooClose, Undefined, Unsupported
 
 real, imag, conjugate = (np.frompyfunc(f, 1, 1) for f in (numbers.real, numbers.imag, numbers.conjugate))
-sqrt = np.frompyfunc(numbers.sqrt, 1, 1)
+sqrt = np.frompyfunc(elementary.sqrt, 1, 1)
 _complex = np.frompyfunc(Complex, 2, 1)
+_balls = np.frompyfunc(arb, 1, 1)
+_LONGEST_MINOR = 4  # times the longest rational that a run keeps: cancellation may shorten a result
+_LARGEST_RECURRENCE = 8  # its work grows as the fourth power
 
 
 def is_complex(*matrices: Array) -> bool:
@@ -22,6 +27,15 @@ def is_complex(*matrices: Array) -> bool:
 
 def is_rational(*matrices: Array) -> bool:
     return all(isinstance(x, fmpq) for matrix in matrices for x in matrix.flat)
+
+
+def is_short(*matrices: Array) -> bool:
+    """Whether the matrices are rational, and short enough to eliminate or expand without turning them into balls."""
+    if not is_rational(*matrices):
+        return False
+    rows = np.hstack(matrices)
+    bits = sum(math.lcm(*(int(x.q) for x in row)).bit_length() + max(x.p.bit_length() for x in row) for row in rows)
+    return bool(bits <= _LONGEST_MINOR * ledger().longest_rational)
 
 
 def identity(n: int) -> Array:
@@ -53,10 +67,12 @@ def solve(a: Array, b: Array) -> Array:
         return solve(a, b[:, None])[:, 0]
     if is_complex(a, b):
         return unembed(solve(embed(a), embed(b)))
-    rational = is_rational(a, b)
+    rational = is_short(a, b)
     try:
         return from_flint(to_flint(a, rational).solve(to_flint(b, rational)))
     except ZeroDivisionError:
+        if not rational and rank(a) == len(a):
+            raise TooClose("a matrix that is too nearly singular") from None
         raise np.linalg.LinAlgError("Singular matrix") from None
 
 
@@ -70,25 +86,33 @@ def characteristic(a: Array) -> list[Any]:
 
 
 def det(a: Array) -> Any:
-    return characteristic(-a)[-1] if is_complex(a) else to_flint(a, is_rational(a)).det()
+    if not is_complex(a):
+        return to_flint(a, is_short(a)).det()
+    if len(a) <= _LARGEST_RECURRENCE:
+        return characteristic(-a)[-1]
+    return numbers.from_acb(acb_mat(*a.shape, list(map(numbers.to_acb, a.flat))).det())
 
 
-def rank(a: Array, hermitian: bool = False) -> int:
+def rank(a: Array) -> int:
     if is_complex(a):
         return rank(embed(a)) // 2
     if is_rational(a):
         return int(to_flint(a, True).rank())
-    rows, columns = a.shape
-    if not abs(det(a if rows == columns else a @ a.T if rows < columns else a.T @ a)) > 0:
-        raise UnknownRank("the rank of an irrational matrix that may be deficient")
-    return int(min(a.shape))
+    for found in range(min(a.shape)):  # elimination with complete pivoting
+        i, j = np.unravel_index(np.argmax([arb(x).abs_lower() for x in a.flat]), a.shape)
+        if not abs(a[i, j]) > 0 and all(numbers.equal(x, ZERO) for x in a.flat):
+            return found
+        a = np.delete(np.delete(a - np.outer(a[:, j], a[i] / a[i, j]), i, 0), j, 1)
+    return found + 1
 
 
-def pinv(a: Array, hermitian: bool = False) -> Array:
+def pinv(a: Array) -> Array:
     if is_complex(a):
         return unembed(pinv(embed(a)))
-    if not is_rational(a):
-        rank(a)
+    if not is_short(a):
+        if rank(a) < min(a.shape):
+            raise Unsupported("the pseudo-inverse of a long or irrational matrix of deficient rank")
+        a = _balls(a)
         return solve(a.T @ a, a.T) if a.shape[0] >= a.shape[1] else pinv(a.T).T
     reduced, count = to_flint(a, True).rref()
     if not count:
@@ -103,7 +127,8 @@ def cholesky(a: Array) -> Array:
     for j in range(len(a)):
         column = a[j:, j] - factor[j:, :j] @ conjugate(factor[j, :j])
         pivot = numbers.real(column[0])
-        if not arb(pivot) > 0:
+        if not numbers.less(ZERO, pivot):
             raise np.linalg.LinAlgError("Matrix is not positive definite")
-        factor[j:, j] = column * (1 / numbers.sqrt(pivot))
+        column[0] = column[0] * ZERO + pivot  # LAPACK reads no imaginary part on the diagonal
+        factor[j:, j] = column * (1 / elementary.sqrt(pivot))
     return factor

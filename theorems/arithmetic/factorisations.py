@@ -20,7 +20,7 @@ SVD = namedtuple("SVD", "U S Vh")
 QR = namedtuple("QR", "Q R")
 
 _divide = np.frompyfunc(numbers.divide, 2, 1)
-_exactly = np.frompyfunc(numbers.exactly, 1, 1)
+_exactly = np.frompyfunc(numbers.scalar, 1, 1)
 
 
 def _aligned(vectors: Array, reference: Array) -> Array:

@@ -12,41 +12,57 @@ from numpy.lib.stride_tricks import as_strided
 
 from theorems.inputs import Array
 
-from .duck import FUNCTIONS, Duck, duck_among, implements
+from .duck import FUNCTIONS, Duck, duck_among, ducks, implements
+from .signals import Unsupported
+
+_MOVING_PADS = ("edge", "reflect", "symmetric", "wrap")
 
 
-def _rearrange(function: Callable[..., Array], arrays: Any, *args: Any, **kwargs: Any) -> Any:
+def plain_option(option: Any) -> Any:
+    """Shapes, axes and counts as plain whole numbers, which all cases must share."""
+    if isinstance(option, list | tuple):
+        return type(option)(map(plain_option, option))
+    if not isinstance(option, Duck):
+        return option
+    if option.dtype.kind not in "biu":
+        raise Unsupported("a real number in place of a whole one")
+    return option.concrete() if option.ndim else option.concrete().item()
+
+
+def _with_plain_options(function: Callable[..., Any], first: Any, args: Any, kwargs: dict[str, Any]) -> Any:
+    if "dtype" in kwargs or "casting" in kwargs:  # they would apply to the positions
+        raise Unsupported(f"{function.__name__} with a dtype")
+    return function(first, *plain_option(args), **{name: plain_option(option) for name, option in kwargs.items()})
+
+
+def _rearrange(function: Callable[..., Array], arrays: Any, /, *args: Any, **kwargs: Any) -> Any:
     leaves: list[Any] = []
     taken = 1  # position 0 stands for the zeros that `diag`, `tril` and `pad` fill in
 
     def positions(node: Any) -> Any:
         nonlocal taken
-        if isinstance(node, list | tuple):
+        if isinstance(node, list | tuple) and node:
             return [positions(child) for child in node]
         leaves.append(node)
         taken += np.size(node)
         return np.arange(taken - np.size(node), taken).reshape(np.shape(node))
 
-    args = tuple(arg.concrete() if isinstance(arg, Duck) else arg for arg in args)
-    where = function(positions(arrays), *args, **kwargs)
+    where = _with_plain_options(function, positions(arrays), args, kwargs)
     duck = duck_among(*leaves)
     if len(leaves) == 1 and not isinstance(where, list) and where.all():
-        return type(duck)(duck.ravel().data[where - 1])
-    parts = [duck.like(leaf).ravel().data for leaf in leaves]
-    if any(part.dtype == object for part in parts):
-        parts = [duck.apply(np.positive, type(duck)(part)) for part in parts]
-    zero = duck.like(np.zeros(1, float if parts[0].dtype == object else parts[0].dtype))
-    pool = np.concatenate([zero.data, *parts])
-    return [type(duck)(pool[part]) for part in where] if isinstance(where, list) else type(duck)(pool[where])
+        return duck.taken(duck.ravel().data[where - 1], duck.data)
+    pool = np.concatenate(duck.common(duck.like(np.zeros(1, bool)), *(duck.like(leaf).ravel() for leaf in leaves)))
+    return [duck.taken(pool[part], pool) for part in where] if isinstance(where, list) else duck.taken(pool[where], pool)
 
 
-def _view(function: Callable[..., Any], a: Any, *args: Any, **kwargs: Any) -> Any:
+def _view(function: Callable[..., Any], a: Any, /, *args: Any, **kwargs: Any) -> Any:
     """Where NumPy gives views, a write must go through here too: the first case's view is extended to all."""
-    if isinstance(a, Duck) and not holds_duck(args):
-        first = function(a.data[..., 0], *args, **kwargs)
+    if isinstance(a, Duck):
+        first = _with_plain_options(function, a.data[..., 0], args, kwargs)
         parts = first if isinstance(first, list) else [first]
-        if all(np.may_share_memory(part, a.data) or not np.size(part) for part in parts):
-            views = [type(a)(as_strided(p, (*p.shape, a.cases), (*p.strides, a.data.strides[-1]))) for p in parts]
+        if all(isinstance(part, np.ndarray) and (np.may_share_memory(part, a.data) or not part.size) for part in parts):
+            extended = (as_strided(p, (*p.shape, a.cases), (*p.strides, a.data.strides[-1])) for p in parts)
+            views = [a.taken(data, a.data) for data in extended]
             return views if isinstance(first, list) else views[0]
     return _rearrange(function, a, *args, **kwargs)
 
@@ -67,75 +83,131 @@ def gather(nested: Any) -> Any:
     return _rearrange(np.array, nested)
 
 
+def _at_least(function: Callable[..., Any], *arrays: Any) -> Any:
+    views = tuple(_view(function, array) for array in ducks(*arrays))
+    return views if len(views) > 1 else views[0]
+
+
 _function: Any
 for _function in (
-    *(np.block, np.column_stack, np.concatenate, np.diagflat, np.hstack, np.repeat, np.roll, np.stack, np.tile),
-    *(np.tril, np.triu, np.vstack),
+    *(np.block, np.column_stack, np.concatenate, np.diagflat, np.dstack, np.hstack, np.repeat, np.resize, np.roll),
+    *(np.stack, np.tile, np.tril, np.triu, np.vstack),
 ):
     FUNCTIONS[_function] = partial(_rearrange, _function)
 
 for _function in (
-    *(np.array_split, np.atleast_1d, np.atleast_2d, np.broadcast_to, np.diag, np.diagonal, np.expand_dims, np.flip),
-    *(np.fliplr, np.flipud, np.moveaxis, np.rot90, np.split, np.squeeze, np.swapaxes),
+    *(np.array_split, np.broadcast_to, np.diag, np.diagonal, np.expand_dims, np.flip, np.fliplr, np.flipud),
+    *(np.hsplit, np.linalg.diagonal, np.moveaxis, np.rot90, np.split, np.squeeze, np.swapaxes, np.vsplit),
 ):
     FUNCTIONS[_function] = partial(_view, _function)
 
-for _name in ("shape", "ndim", "real", "imag"):
-    FUNCTIONS[getattr(np, _name)] = partial(lambda name, a: getattr(a, name), _name)
+FUNCTIONS.update(
+    {
+        np.atleast_1d: partial(_at_least, np.atleast_1d),
+        np.atleast_2d: partial(_at_least, np.atleast_2d),
+        np.shape: lambda a: a.shape,
+        np.ndim: lambda a: a.ndim,
+        np.size: lambda a, axis=None: a.size if axis is None else a.shape[axis],
+        np.real: lambda val: val.real,
+        np.imag: lambda val: val.imag,
+        np.iscomplexobj: lambda x: x.is_complex,
+        np.isrealobj: lambda x: not x.is_complex,
+        np.copy: lambda a: a.copy(),
+        np.astype: lambda x, dtype, *, copy=True: x.astype(dtype, copy=copy),
+        np.ravel: lambda a, order="C": a.ravel(order),
+        np.reshape: lambda a, shape, order="C": a.reshape(shape, order=order),
+        np.transpose: lambda a, axes=None: a.transpose(axes),
+        np.matrix_transpose: lambda x: x.mT,
+        np.append: lambda arr, values, axis=None: np.concatenate(ducks(arr, values), axis=axis),
+        np.zeros_like: lambda a, dtype=None, *, shape=None: full_like(a, False, dtype, shape=shape),
+        np.empty_like: lambda prototype, dtype=None, *, shape=None: full_like(prototype, False, dtype, shape=shape),
+        np.ones_like: lambda a, dtype=None, *, shape=None: full_like(a, True, dtype, shape=shape),
+        np.nonzero: lambda a: np.nonzero(a.truth().concrete()),
+        np.flatnonzero: lambda a: np.flatnonzero(a.truth().concrete()),
+        np.argwhere: lambda a: np.argwhere(a.truth().concrete()),
+        np.diag_indices_from: lambda arr: np.diag_indices_from(np.empty(arr.shape, bool)),
+        np.tril_indices_from: lambda arr, k=0: np.tril_indices_from(np.empty(arr.shape, bool), plain_option(k)),
+        np.triu_indices_from: lambda arr, k=0: np.triu_indices_from(np.empty(arr.shape, bool), plain_option(k)),
+        np.broadcast_arrays: lambda *args: tuple(
+            np.broadcast_to(array, np.broadcast_shapes(*map(np.shape, args))) for array in ducks(*args)
+        ),
+    }
+)
 
-for _name in ("copy", "ravel", "reshape", "transpose"):
-    FUNCTIONS[getattr(np, _name)] = partial(lambda name, a, *args, **kwargs: getattr(a, name)(*args, **kwargs), _name)
 
-FUNCTIONS[np.size] = lambda a, axis=None: a.size if axis is None else a.shape[axis]
-FUNCTIONS[np.iscomplexobj] = lambda a: a.is_complex
-FUNCTIONS[np.matrix_transpose] = lambda a: a.mT
-FUNCTIONS[np.append] = lambda a, b, axis=None: np.concatenate([a, b], axis=axis)
-FUNCTIONS[np.meshgrid] = lambda *vectors, indexing="xy": tuple(
-    _rearrange(lambda places: list(np.meshgrid(*places, indexing=indexing)), vectors)
-)
-FUNCTIONS[np.insert] = lambda a, obj, values, axis=None: _rearrange(
-    lambda places: np.insert(places[0], obj, places[1], axis), [a, values]
-)
-FUNCTIONS[np.pad] = lambda a, pad_width: _rearrange(np.pad, a, pad_width)
-FUNCTIONS[np.full_like] = lambda a, fill_value: a.like(np.zeros(a.shape, a.dtype)) + fill_value
-FUNCTIONS[np.zeros_like] = FUNCTIONS[np.empty_like] = lambda a, dtype=None: a.like(np.zeros(a.shape, dtype or a.dtype))
-FUNCTIONS[np.ones_like] = lambda a, dtype=None: a.like(np.ones(a.shape, dtype or a.dtype))
-FUNCTIONS[np.nonzero] = lambda a: np.nonzero(a.truth().concrete())
-FUNCTIONS[np.flatnonzero] = lambda a: np.flatnonzero(a.truth().concrete())
-FUNCTIONS[np.ix_] = lambda *vectors: tuple(
-    np.reshape(vector, [-1 if j == i else 1 for j in range(len(vectors))]) for i, vector in enumerate(vectors)
-)
+@implements(np.full_like)
+def full_like(a: Any, fill_value: Any, dtype: Any = None, *, shape: Any = None) -> Any:
+    value = a.like(fill_value).astype(a.dtype if dtype is None else dtype)
+    return np.broadcast_to(value, a.shape if shape is None else shape).copy()
+
+
+@implements(np.ix_)
+def ix_(*args: Any) -> tuple[Any, ...]:
+    vectors = [np.flatnonzero(vector) if vector.dtype == bool else vector for vector in ducks(*args)]
+    if any(vector.ndim != 1 or not vector.size for vector in vectors):
+        raise Unsupported("numpy.ix_, other than of vectors with entries")
+    return tuple(vector.reshape([-1 if j == i else 1 for j in range(len(args))]) for i, vector in enumerate(vectors))
+
+
+@implements(np.meshgrid)
+def meshgrid(*xi: Any, indexing: Any = "xy", sparse: bool = False) -> Any:
+    vectors = ducks(*xi)
+    places = np.meshgrid(*(np.arange(vector.size) for vector in vectors), indexing=indexing, sparse=sparse)
+    return type(places)(vector.ravel()[place] for vector, place in zip(vectors, places, strict=True))
+
+
+@implements(np.insert)
+def insert(arr: Any, obj: Any, values: Any, axis: int | None = None) -> Any:
+    arr, values = ducks(arr, values)
+    obj = plain_option(obj)
+    return _rearrange(lambda places: np.insert(places[0], obj, places[1], axis), [arr, values.astype(arr.dtype)])
+
+
+@implements(np.pad)
+def pad(array: Any, pad_width: Any, mode: Any = "constant", *, constant_values: Any = 0) -> Any:
+    if mode in _MOVING_PADS:
+        return _rearrange(np.pad, array, pad_width, mode)
+    if mode != "constant":
+        raise Unsupported(f"numpy.pad with mode={mode!r}")
+    values, widths = array.like(constant_values).astype(array.dtype), plain_option(pad_width)
+    return _rearrange(lambda places: np.pad(places[0], widths, constant_values=places[1]), [array, values])
 
 
 @implements(np.take)
 def take(a: Any, indices: Any, axis: int | None = None) -> Any:
-    a = duck_among(a, indices).like(a)
-    return a.ravel()[indices] if axis is None else a[(slice(None),) * a.axis(axis) + (indices,)]
+    a, indices = ducks(a, indices)
+    indices = indices.astype(int) if indices.dtype == bool else indices
+    before = () if axis is None else (slice(None),) * a.axis(axis)
+    return (a.ravel() if axis is None else a)[(*before, indices)].copy()
 
 
 @implements(np.take_along_axis)
-def take_along_axis(a: Any, indices: Any, axis: int) -> Any:
-    duck = duck_among(a, indices)
-    return type(duck)(np.take_along_axis(duck.like(a).data, duck.like(indices).integers(), duck.like(a).axis(axis)))
+def take_along_axis(arr: Any, indices: Any, axis: int | None = -1) -> Any:
+    arr, indices = ducks(arr, indices)
+    arr, axis = (arr.ravel(), 0) if axis is None else (arr, arr.axis(axis))
+    return arr.taken(np.take_along_axis(arr.data, indices.integers(), axis), arr.data)
 
 
 @implements(np.delete)
-def delete(a: Any, index: Any, axis: int | None = None) -> Any:
-    if not isinstance(index, Duck) or index.ndim:
-        return _rearrange(np.delete, a, index, axis=axis)
-    length = np.size(a, axis)
+def delete(arr: Any, obj: Any, axis: int | None = None) -> Any:
+    if not isinstance(obj, Duck) or obj.ndim or obj.dtype.kind != "i":
+        return _rearrange(np.delete, arr, obj, axis=axis)
+    length = np.size(arr, axis)
+    gone = np.arange(length)[obj.integers()]
     kept = np.arange(length - 1)[:, None]
-    return take(a, type(index)(kept + (kept >= index.integers() % length)), axis)
+    return take(arr, type(obj)(kept + (kept >= gone)), axis)
 
 
 @implements(np.unravel_index)
-def unravel_index(index: Duck, shape: tuple[int, ...]) -> tuple[Duck, ...]:
-    return tuple(type(index)(part) for part in np.unravel_index(index.integers(), shape))
+def unravel_index(indices: Duck, shape: tuple[int, ...]) -> tuple[Duck, ...]:
+    return tuple(type(indices)(part) for part in np.unravel_index(indices.integers(), plain_option(shape)))
 
 
 @implements(np.fill_diagonal)
-def fill_diagonal(a: Duck, value: Any) -> None:
-    a[np.diag_indices(min(a.shape))] = value
+def fill_diagonal(a: Duck, val: Any) -> None:
+    rows, columns = a.shape
+    diagonal = np.diag_indices(min(rows, columns))
+    a[diagonal] = np.resize(a.like(val), len(diagonal[0]))
 
 
 @implements(np.where)
@@ -143,12 +215,14 @@ def where(condition: Any, *choices: Any) -> Any:
     if not choices:
         return np.nonzero(condition)
     duck = duck_among(condition, *choices)
-    mask = condition.truth().data if isinstance(condition, Duck) else np.asarray(condition)[..., None]
-    return type(duck)(np.where(mask, *map(duck.lift, choices)))
+    mask = duck.like(condition).truth().data if holds_duck(condition) else np.asarray(condition)[..., None]
+    chosen, other = duck.common(*choices)
+    return duck.taken(np.where(mask, chosen, other), chosen)
 
 
 @implements(np.select)
-def select(conditions: Any, choices: Any, default: Any = 0) -> Any:
-    for condition, choice in zip(conditions[::-1], choices[::-1], strict=True):
+def select(condlist: Any, choicelist: Any, default: Any = 0) -> Any:
+    default = duck_among(*condlist, *choicelist).like(default)
+    for condition, choice in zip(condlist[::-1], choicelist[::-1], strict=True):
         default = np.where(condition, choice, default)
     return default

@@ -8,9 +8,12 @@ from flint import fmpq
 
 from theorems.inputs import Array, InputError
 
-from . import numbers, spectra
+from . import elementary, numbers, spectra
 from .duck import Duck
 from .exact import Exact
+from .layout import holds_duck
+from .ledger import ledger
+from .readers import reader
 from .signals import Undefined
 
 _ASYMMETRY = 1e-6  # relative: more than rounding leaves in a product or an inverse of fair condition
@@ -28,44 +31,60 @@ def hermitian_part(A: Array) -> Array:
     return (A + adjoint(A)) / 2
 
 
+def is_free_of_rounding(value: Any) -> bool:
+    """Whether a value is exact, in a run that has met no float."""
+    return isinstance(value, Exact) and not ledger().sources
+
+
 def require_hermitian(A: Array, name: str) -> None:
-    """Raise unless A is symmetric up to rounding."""
+    """Raise unless A is symmetric, up to any rounding that it has been through."""
     if A.ndim != 2 or A.shape[0] != A.shape[1]:
         raise InputError(f"{name} must be a square matrix, but has shape {A.shape}")
-    if isinstance(A, Exact):
-        skew = Exact.lift(A - adjoint(A)).ravel()
+    if is_free_of_rounding(A):
+        skew = (A.astype(A.dtype if A.is_complex else float) - adjoint(A)).entries.ravel()
         if not all(map(numbers.is_finite, skew)):
             raise Undefined(f"{name} has an undefined entry")
-        asymmetric = any(numbers.absolute(x) > 0 for x in skew)
+        asymmetric = any(elementary.absolute(x) > 0 for x in skew)
     else:
+        A = A.floats() if isinstance(A, Exact) else A
         data = A.data if isinstance(A, Duck) else A[..., None]
         mirrored = data.swapaxes(0, 1).conj()
         if (data == mirrored).all():
             return
         skew = np.abs(data - mirrored).max(axis=(0, 1))
-        wrong = skew > _ASYMMETRY * np.maximum(1e-6, np.abs(data).max(axis=(0, 1)))
-        asymmetric = bool(wrong.all())
-        if not asymmetric and wrong.any() and isinstance(A, Duck):
-            type(A)(wrong).concrete()
+        wrong = skew > _ASYMMETRY * np.maximum(_ASYMMETRY, np.abs(data).max(axis=(0, 1)))
+        asymmetric = bool(type(A)(wrong) if isinstance(A, Duck) else wrong[0])
     if asymmetric:
         raise IllFormed(f"{name} is not {'Hermitian' if np.iscomplexobj(A) else 'symmetric'}")
 
 
 def funm(A: Array, f: Callable[[Any], Any]) -> Array:
     """Apply `f` to the eigenvalues of a symmetric or Hermitian matrix. `f` is given a vector of them."""
-    A = A if isinstance(A, Duck) else np.asarray(A)
+    A = reader().array(A) if reader().is_exact or holds_duck(A) else np.asarray(A)
     require_hermitian(A, "the matrix given to funm")
     if isinstance(A, Exact):
-        return Exact.of(spectra.funm(A.entries, lambda values: A.like(_each(f, Exact.of(values))).entries))
+        ledger().charge(A.size * len(A))
+
+        def images(values: Array) -> Array:
+            exact = Exact.of(values)
+            return A.like(_each(f, exact if is_free_of_rounding(A) else _without_negative_zeros(exact))).entries
+
+        return Exact.of(spectra.funm(A.entries, images))
     values, vectors = np.linalg.eigh(A)
-    # Rounding can push a zero eigenvalue below zero, and out of the domain of a root.
-    rounding = 8 * len(A) * np.finfo(float).eps * np.max(np.abs(values))
-    images = _each(f, np.maximum(values, np.where(np.signbit(values + rounding), values, 0)))
-    result = (vectors * images) @ adjoint(vectors)
-    return result if np.iscomplexobj(images) else hermitian_part(result)
+    mapped = _each(f, _without_negative_zeros(values))
+    result = (vectors * mapped) @ adjoint(vectors)
+    return result if np.iscomplexobj(mapped) else hermitian_part(result)
+
+
+def _without_negative_zeros(eigenvalues: Array) -> Array:
+    """Rounding can push a zero eigenvalue below zero, and out of the domain of a root."""
+    rounding = 8 * len(eigenvalues) * np.max(np.abs(eigenvalues)) / 2**52
+    is_negative = np.less(eigenvalues, -rounding) if reader().is_exact else np.signbit(eigenvalues + rounding)
+    return np.maximum(eigenvalues, np.where(is_negative, eigenvalues, 0))
 
 
 def _each(f: Callable[[Any], Any], values: Array) -> Array:
+    f = reader().callee(f)
     try:
         return f(values)
     except (TypeError, ValueError):  # a function of one number, such as math.exp, or one with an `if`
@@ -74,6 +93,6 @@ def _each(f: Callable[[Any], Any], values: Array) -> Array:
 
 def at_least(x: Array) -> Array:
     """x itself, or in exact arithmetic a rational just above it: a builder stays rational by this."""
-    if isinstance(x, Exact) and not isinstance(ball := x.data.item(), fmpq):
+    if isinstance(x, Exact) and not isinstance(ball := x.entries[()], fmpq):
         return Exact.of(numbers.to_fraction(ball.upper()))
     return x

@@ -1,8 +1,9 @@
-"""How a duck array stops a body. These are not `Exception`s, so that `except Exception` lets them by."""
+"""How a stand-in stops a body. These are not `Exception`s, so that `except Exception` lets them by."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Self
 
 from theorems.inputs import Array
 
@@ -14,6 +15,17 @@ class Signal(BaseException):
         super().__init__(reason)
         _raised.get([]).append(self)
 
+    def dismiss(self) -> None:
+        """Say that it has been dealt with, and was not swallowed."""
+        raised = _raised.get([])
+        if self in raised:
+            raised.remove(self)
+
+    def superseding(self) -> Self:
+        """Make it the signal that is reported, in place of those before it."""
+        _raised.get([])[:] = [self]
+        return self
+
 
 class Unsupported(Signal):
     """The body needs something that this arithmetic cannot give."""
@@ -23,12 +35,16 @@ class Escaped(Unsupported):
     """A value was wanted as a float, or in a plain array."""
 
 
-class TooClose(Unsupported):
-    """The body branches on a comparison of balls that overlap."""
+class TooClose(Signal):
+    """The balls are too wide to take a step. More precision may help."""
 
 
-class UnknownRank(Unsupported):
-    """Balls cannot tell a deficient matrix from an ill-conditioned one. Nor can floats."""
+class OverBudget(Signal):
+    """The run needs more work or memory than it may have."""
+
+
+class OutOfTime(Signal):
+    """The deadline has passed."""
 
 
 class Undefined(Signal):

@@ -14,12 +14,15 @@ from flint import acb_mat, arb, ctx
 from theorems.inputs import Array
 
 from . import numbers
-from .exact_linalg import conjugate, embed, from_flint, identity, is_complex, is_rational, sqrt, to_flint, unembed
+from .exact_linalg import conjugate, embed, from_flint, identity, is_complex, is_rational, is_short, real, sqrt, to_flint, unembed
+from .ledger import ledger
 from .numbers import Complex
 from .signals import Undefined, Unsupported
 
 _middle = np.frompyfunc(lambda x: arb(x).mid(), 1, 1)
 _LARGEST_POLYNOMIAL = 16  # beyond this degree the residual bound is much quicker
+_OPERATIONS_IN_A_ROTATION = 12  # for each row of the matrix
+_MOST_SWEEPS = 30
 
 
 def floats(a: Array) -> Array:
@@ -28,7 +31,9 @@ def floats(a: Array) -> Array:
 
 def hermitian_from_lower(a: Array) -> Array:
     """The matrix that LAPACK would read."""
-    return np.where(np.tri(len(a), dtype=bool), a, conjugate(a.T))
+    matrix = np.where(np.tri(len(a), dtype=bool), a, conjugate(a.T))
+    np.fill_diagonal(matrix, real(np.diag(a)))
+    return matrix
 
 
 def _symmetric(a: Array) -> Array:
@@ -56,22 +61,22 @@ def _nearly_diagonalising(a: Array) -> Any:
     rounded = floats(a)
     vectors = np.linalg.eigh(rounded)[1] if np.isfinite(rounded).all() else np.eye(len(a))
     q = to_flint(_middle(vectors), False)
-    for _ in range(3):
+    for _ in range((ctx.prec // 40).bit_length()):  # each doubles the digits
         q = ((3 * q - q * q.transpose() * q) / 2).mid()
     return q
 
 
-def _diagonalise(a: Array) -> tuple[Array, Any, Any]:
-    """Exact Λ, an enclosure of an orthogonal Q, and a bound on ‖A − QΛQᵀ‖ in the Frobenius norm."""
-    n, matrix = len(a), to_flint(a, False)
-    start = _nearly_diagonalising(a)
+def _approximate_eigenpairs(a: Array) -> tuple[Array, Any]:
+    """Approximate eigenvalues, ascending, and their vectors. No enclosure relies on how good they are."""
+    n, matrix, start = len(a), to_flint(a, False), _nearly_diagonalising(a)
     work, q = _middle(from_flint(start.transpose() * matrix.mid() * start)), from_flint(start)
     entries = [arb(x) for x in a.flat]
     noise = max(max(x.abs_upper() for x in entries) * arb(2) ** (12 - ctx.prec), max(x.rad() for x in entries)).mid()
-    for _ in range(30):  # Jacobi sweeps, on midpoints
+    for _ in range(_MOST_SWEEPS):  # Jacobi sweeps, on midpoints
         pairs = [(i, j) for i, j in itertools.combinations(range(n), 2) if abs(work[i, j]) > noise]
         if not pairs:
             break
+        ledger().charge(len(pairs) * n * _OPERATIONS_IN_A_ROTATION)
         for i, j in pairs:
             if work[i, j] != 0:
                 gap = (work[j, j] - work[i, i]).mid()
@@ -80,9 +85,15 @@ def _diagonalise(a: Array) -> tuple[Array, Any, Any]:
                 for side in (work, work.T, q.T):
                     side[i], side[j] = _middle([side[i] * cosine - side[j] * sine, side[i] * sine + side[j] * cosine])
     order = sorted(range(n), key=lambda i: work[i, i])
-    values, vectors = work[order, order], to_flint(q[:, order], False)
+    return work[order, order], to_flint(q[:, order], False)
+
+
+def _diagonalise(a: Array) -> tuple[Array, Any, Any]:
+    """Exact Λ, an enclosure of an orthogonal Q, and a bound on ‖A − QΛQᵀ‖ in the Frobenius norm."""
+    matrix = to_flint(a, False)
+    values, vectors = _approximate_eigenpairs(a)
     # The polar factor of the vectors is orthogonal, and no further from them than this.
-    slack = _norm_bound(vectors.transpose() * vectors - to_flint(np.eye(n).astype(object) * arb(1), False))
+    slack = _norm_bound(vectors.transpose() * vectors - to_flint(identity(len(a)), False))
     vectors = to_flint(from_flint(vectors) + arb(0, slack), False)
     return values, vectors, _norm_bound(matrix - _compose(vectors, values))
 
@@ -92,7 +103,7 @@ def _compose(vectors: Any, values: Array) -> Any:
 
 
 def _symmetric_eigenvalues(a: Array) -> Array:
-    if is_rational(a) and len(a) <= _LARGEST_POLYNOMIAL:
+    if len(a) <= _LARGEST_POLYNOMIAL and is_short(a):
         return np.array(sorted(_roots(a), key=numbers.to_fraction), dtype=object)
     values, _, residual = _diagonalise(a)
     return values + arb(0, residual)
@@ -108,13 +119,29 @@ def singular_values(a: Array) -> Array:
 
 
 def eigvals(a: Array) -> Array:
-    """In the order in which LAPACK gives them."""
-    roots = _roots(a) if is_rational(a) else list(map(numbers.from_acb, separate(a, multiple=True)))
-    return np.array(roots, dtype=object)[nearest(roots, np.linalg.eigvals(floats(a)))]
+    """In the order in which NumPy gives them, and complex if they are there."""
+    roots = _roots(a) if is_short(a) else list(map(numbers.from_acb, separate(a, multiple=True)))
+    reference = np.linalg.eigvals(floats(a))
+    if np.iscomplexobj(reference):
+        roots = list(map(numbers.to_complex, roots))
+    else:
+        roots = [_as_real(root, roots) for root in roots]
+    return np.array(roots, dtype=object)[nearest(roots, reference)]
+
+
+def _as_real(root: Any, roots: list[Any]) -> Any:
+    """An eigenvalue of a real matrix is real if its conjugate can be no other one."""
+    if not isinstance(root, Complex):
+        return root
+    mirrored = numbers.to_acb(numbers.conjugate(root))
+    if any(other is not root and mirrored.overlaps(numbers.to_acb(other)) for other in roots):
+        raise Unsupported("eigenvalues that are real in floats, but may not be")
+    return root.real
 
 
 def separate(a: Array, **options: bool) -> Any:
     """FLINT's certified eigensolver."""
+    ledger().charge(3 * len(a) ** 3)
     try:
         return acb_mat(*a.shape, list(map(numbers.to_acb, a.flat))).eig(**options)
     except ValueError:

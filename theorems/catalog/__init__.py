@@ -3,7 +3,7 @@
 S is the more regularized fit and L the less. Every claim is an attribute here, as `catalog.theorem_1` is.
 """
 
-from theorems.claims import Claim
+from theorems.declaration import Claim
 
 from . import beyond, counterexamples, definitions, enclosures, errata, lasso, notes, projections, ridge, smoothers
 from .errata import ERRATA

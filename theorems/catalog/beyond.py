@@ -7,8 +7,9 @@ import numpy as np
 
 from theorems import convex, fits, noise, spaces
 from theorems.arithmetic import funm
-from theorems.claims import Relation, claim, eq, le
+from theorems.claims import Relation, eq, le
 from theorems.convex import ClosedSet
+from theorems.declaration import claim
 from theorems.df import degrees_of_freedom, expectation, optimism
 from theorems.inputs import Array
 

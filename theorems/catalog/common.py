@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from theorems import noise, spaces
-from theorems.claims import Claim, Space, claim
+from theorems.declaration import Claim, claim
+from theorems.domains import Space
 from theorems.inputs import Array
 
 Decorator = Callable[..., Callable[[Callable[..., Any]], Claim]]

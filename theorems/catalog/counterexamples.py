@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from theorems import convex, fits, noise, spaces
-from theorems.claims import Claim, Relation, le
+from theorems.claims import Relation, le
+from theorems.declaration import Claim
 from theorems.df import expectation, optimism
 from theorems.fits import Fit
 from theorems.inputs import Array

@@ -13,7 +13,8 @@ from flint import acb, arb
 
 from theorems import spaces
 from theorems.arithmetic import in_balls
-from theorems.claims import Relation, claim, eq, le
+from theorems.claims import Relation, eq, le
+from theorems.declaration import claim
 
 from .common import false
 

@@ -6,8 +6,9 @@ from typing import Literal
 import numpy as np
 
 from theorems import fits, noise, spaces
-from theorems.claims import Claim, Relation, eq, le, lt
+from theorems.claims import Relation, eq, le, lt
 from theorems.convex import ClosedSet
+from theorems.declaration import Claim
 from theorems.df import expectation, optimism
 from theorems.inputs import Array
 

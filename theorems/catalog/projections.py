@@ -6,8 +6,9 @@ from functools import partial
 import numpy as np
 
 from theorems import fits, noise, spaces
-from theorems.claims import Relation, claim, eq, le
+from theorems.claims import Relation, eq, le
 from theorems.convex import ClosedSet
+from theorems.declaration import claim
 from theorems.df import optimism
 from theorems.fits import Fit
 from theorems.inputs import Array

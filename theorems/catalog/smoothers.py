@@ -5,7 +5,8 @@ from functools import partial
 import numpy as np
 
 from theorems import fits, noise, spaces
-from theorems.claims import Relation, claim, eq, le, loewner_le
+from theorems.claims import Relation, eq, le, loewner_le
+from theorems.declaration import claim
 from theorems.df import optimism
 from theorems.inputs import Array
 

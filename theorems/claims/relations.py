@@ -1,23 +1,31 @@
 """Relations that keep both sides, so that there is a margin to search on and a witness to show."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from flint import arb
 
-from theorems.arithmetic import Batch, Duck, Exact, IllFormed, Undefined, hermitian_part, numbers, require_hermitian
+from theorems.arithmetic import Batch, Duck, Exact, IllFormed, hermitian_part, reader, require_hermitian
 from theorems.arithmetic.batch import is_positive_definite
 from theorems.arithmetic.layout import gather, holds_duck
+from theorems.arithmetic.library import is_numeric
+from theorems.arithmetic.matrices import is_free_of_rounding
+from theorems.arithmetic.numbers import scalar
+from theorems.arithmetic.values import each_leaf
 from theorems.inputs import Array, InputError
 
+from .digits import apart, decimal, show
 from .estimate import Effort, Estimate, Interval, with_error
 
 TIE = 1e-12
 """A relative gap that floats cannot tell from equality."""
 STRICT_TIE = -1e-300
 """The margin of `lt` or `gt` where the sides are equal: a violation, but the least one."""
+_IMAGINARY_NOISE = 1e-8  # relative: more than rounding leaves in a side that is real
+_LEAST_SIZE = 1e-4  # a smaller side may be all that cancellation has left, and so has the rounding of this
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -26,6 +34,7 @@ class Relation:
     symbol: str
     right: Any = None
     note: str = ""
+    """For one that fails: how, in words or in more digits than its floats have."""
     errors: Any = None
     """Where the sides were expectations: the half-widths of their intervals."""
 
@@ -63,29 +72,46 @@ class Relation:
         """The same, but for an equation the difference of the sides, whichever way it goes."""
         return self.right - self.left if self.symbol == "=" else self.gap()
 
+    @cached_property
+    def _gaps(self) -> Array:
+        return columns(self.gap())
+
+    @cached_property
     def _magnitudes(self) -> tuple[Array, Array]:
         return np.abs(columns(self.left)).max(axis=0), np.abs(columns(self.right)).max(axis=0)
 
     def scale(self) -> Array:
         """For each case, the size of the larger side."""
-        return np.ones(1) if self.is_bare else np.maximum(*self._magnitudes())
+        return np.ones(1) if self.is_bare else np.maximum(*self._magnitudes)
 
-    def margins(self) -> Array:
-        """Relative gaps, with a row for each entry and a column for each case. NaN where undefined."""
-        gaps = columns(self.gap())
-        if self.is_bare:
-            return gaps
-        left, right = self._magnitudes()
-        scale = np.maximum(left, right)
+    def _over(self, left: Array, right: Array, against_zero: Callable[[Array], Array]) -> Array:
+        """The gaps over the larger of two sizes. Against zero that would be ±1, so the gap itself has to do."""
+        gaps, scale = self._gaps, np.maximum(left, right)
         margins = gaps / scale
-        # Against zero the relative gap is ±1, with no slope: the gap itself has to do.
         if (zero := scale == 0 if self.symbol == "≼" and len(gaps) > 1 else np.minimum(left, right) == 0).any():
-            margins = np.where(zero, np.arcsinh(gaps), margins)
+            margins = np.where(zero, against_zero(gaps), margins)
         if self.is_strict:
             margins = np.where(gaps == 0, STRICT_TIE, margins)
         return margins if np.isfinite(scale).all() else np.where(np.isfinite(scale), margins, np.nan)
 
-    def holds(self, floor: float = 1e-4) -> Array:
+    def margins(self) -> Array:
+        """Each gap beside its own entries, with a row for each and a column for each case. NaN where undefined."""
+        if self.is_bare:
+            return self._gaps
+        if self.symbol == "≼" or len(self._gaps) == 1:
+            return self._over(*self._magnitudes, np.asarray)
+        shape = np.broadcast_shapes(self.left.shape, self.right.shape)
+        sides = (
+            side if side.shape in ((), shape) else np.broadcast_to(side, shape) for side in (self.left, self.right)
+        )
+        left, right = (np.abs(columns(side)) for side in sides)
+        return self._over(left, right, np.asarray)
+
+    def slopes(self) -> Array:
+        """What a climb follows: the same beside the largest entry, which is smoother, and tamed against zero."""
+        return self._gaps if self.is_bare else self._over(*self._magnitudes, np.arcsinh)
+
+    def holds(self, floor: float = _LEAST_SIZE) -> Array:
         """For each case, whether it holds up to rounding, taking the sides to be at least `floor` in size."""
         if self.symbol == "=" and isinstance(self.left, Batch) and not (gaps := columns(self.signed_gap())).any():
             return np.ones(gaps.shape[1], bool)  # as for a premise that is built in
@@ -96,18 +122,22 @@ class Relation:
         gaps = columns(self.gap())
         return (gaps > 0 * slack if self.is_strict else gaps >= -slack).all(axis=0)
 
-    def exactly(self) -> tuple[bool | None, float]:
-        """In exact arithmetic: whether it holds (None for a tie that balls cannot break), and how far it may fail."""
+    def rounded(self) -> "Relation":
+        """With exact sides as the nearest floats."""
         if self.is_bare:
-            return bool(np.all(self.left)), 1.0
-        gaps = list(Exact.lift(replace(self, left=Exact(Exact.lift(self.left))).gap()).flat)
-        if not all(map(numbers.is_finite, gaps)):
-            raise Undefined("a side is undefined")
-        if any(gap <= 0 if self.is_strict else gap < 0 for gap in gaps):
-            return False, max(-float(arb(gap)) for gap in gaps if gap <= 0)
-        if all(gap > 0 if self.is_strict else gap >= 0 for gap in gaps):
-            return True, 0.0
-        return None, max(-float(arb(gap).lower()) for gap in gaps)
+            return replace(self, left=np.asarray(self.left))
+        return replace(self, left=np.asarray(self.left.floats()), right=np.asarray(self.right.floats()))
+
+    def failure(self, entry: int) -> str:
+        """One entry, or one eigenvalue, with enough digits to see that it fails."""
+        if self.is_bare:
+            return self.note or "the body returned False"
+        if self.symbol == "≼":
+            return f"left ≼ right, as right − left has the eigenvalue {decimal(_entry(self.gap(), entry), 6)}"
+        shape = np.broadcast_shapes(self.left.shape, self.right.shape)
+        left, right = (_entry(np.broadcast_to(side, shape), entry) for side in (self.left, self.right))
+        place = f", at index {', '.join(map(str, np.unravel_index(entry, shape)))}" if shape else ""
+        return apart(left, self.symbol, right) + place
 
     def measured(self, effort: Effort) -> tuple["Relation", Interval]:
         """For expectations: this relation between values, and the larger side less the smaller."""
@@ -119,8 +149,10 @@ class Relation:
 
     def __bool__(self) -> bool:
         """True unless it fails by more than rounding or noise explains."""
-        if isinstance(self.left, Exact) or isinstance(self.right, Exact):
-            return self.exactly()[0] is not False
+        if is_free_of_rounding(self.left):
+            return bool(np.all(self.gap() > 0 if self.is_strict else self.gap() >= 0))
+        if isinstance(self.left, Exact):
+            return bool(self.rounded())
         if self.is_estimated:
             difference = self.ordered[1] - self.ordered[0]
             excess = np.abs(difference.value) if self.symbol == "=" else -difference.value
@@ -128,7 +160,7 @@ class Relation:
             return bool(np.all(excess <= difference.high - difference.value + TIE * scale))
         if np.isnan(self.scale()).any():
             raise FloatingPointError(f"a side of {self.symbol} is NaN")
-        against_zero = not self.is_bare and not np.minimum(*self._magnitudes()).any()
+        against_zero = not self.is_bare and not np.minimum(*self._magnitudes).any()
         return bool(Batch(self.holds(floor=1.0 if against_zero else 1e-300)))
 
     def __repr__(self) -> str:
@@ -136,6 +168,8 @@ class Relation:
             return self.note or str(bool(np.all(self.left)))
         if self.errors is not None:
             return f" {self.symbol} ".join(map(with_error, (self.left, self.right), self.errors))
+        if self.note and not (self.left.shape or self.right.shape):
+            return self.note
         return f"{show(self.left)} {self.symbol} {show(self.right)}"
 
 
@@ -144,19 +178,25 @@ def columns(value: Any) -> Array:
     return value.data.reshape(-1, value.cases) if isinstance(value, Batch) else np.reshape(value, (-1, 1))
 
 
-def show(value: Any) -> str:
-    """A value on one line, with enough digits to see a small violation."""
-    if isinstance(value, float | np.ndarray | np.number) and np.asarray(value).dtype.kind in "fc":
-        text = np.array2string(np.asarray(value) + 0.0, separator=", ", formatter={"all": "{:.10g}".format})
-        return " ".join(text.split())
-    return repr(value.tolist() if isinstance(value, np.ndarray | np.generic) else value)
+def _entry(array: Any, entry: int) -> Any:
+    return scalar((array.entries if isinstance(array, Exact) else np.asarray(array)).flat[entry])
+
+
+def _rounded(side: Any) -> Any:
+    return each_leaf(side, lambda leaf: leaf.floats() if isinstance(leaf, Exact) else leaf)
 
 
 def _side(value: Any) -> Any:
+    if reader().is_exact and not isinstance(value, Duck):
+        value = reader().array(value if is_numeric(value) else _plain_side(value))
     if isinstance(value, Duck):
         return value.astype(float) if value.dtype.kind in "biu" else value.copy()
     if holds_duck(value):
         return _side(gather(value))
+    return _plain_side(value)
+
+
+def _plain_side(value: Any) -> Array:
     array = np.asarray(value)
     if array.dtype.kind == "O" and all(hasattr(item, "__float__") for item in array.flat):
         return array.astype(float)
@@ -167,7 +207,7 @@ def _side(value: Any) -> Any:
 
 def _floats_would_lose(left: Any, right: Any) -> bool:
     """Whether two of Python's exact numbers are too near or too large for floats. Their order is kept instead."""
-    if not (isinstance(left, int | Fraction) and isinstance(right, int | Fraction)):
+    if reader().is_exact or not (isinstance(left, int | Fraction) and isinstance(right, int | Fraction)):
         return False
     size = abs(Fraction(left)) + abs(Fraction(right))
     return size > 10**300 or 0 < abs(Fraction(left - right)) * 10**10 < size
@@ -175,7 +215,7 @@ def _floats_would_lose(left: Any, right: Any) -> bool:
 
 def _sides(left: Any, right: Any, name: str) -> tuple[Any, Any]:
     if isinstance(left, Estimate) or isinstance(right, Estimate):
-        left, right = Estimate.of(left), Estimate.of(right)
+        left, right = (Estimate.of(_rounded(side)) for side in (left, right))
     elif _floats_would_lose(left, right):
         left, right = _side((left > right) - (left < right)), _side(0)
     else:
@@ -193,10 +233,13 @@ def _sides(left: Any, right: Any, name: str) -> tuple[Any, Any]:
 def _real(side: Any, name: str) -> Any:
     if isinstance(side, Estimate) or not np.iscomplexobj(side):
         return side
-    if isinstance(side, Exact):
+    if is_free_of_rounding(side):
         imaginary = any(abs(part) > 0 for part in side.imag.entries.flat)
     else:
-        imaginary = bool(np.any(np.abs(side.imag) > 1e-8 * np.maximum(1e-4, np.max(np.abs(side)))))
+        floats = _rounded(side)
+        imaginary = bool(
+            np.any(np.abs(floats.imag) > _IMAGINARY_NOISE * np.maximum(_LEAST_SIZE, np.max(np.abs(floats))))
+        )
     if imaginary:
         raise IllFormed(f"a side of {name} is not real; compare its real part or its modulus")
     return side.real
@@ -239,8 +282,8 @@ def loewner_le(left: Any, right: Any) -> Relation:
     for i, name in enumerate(("left", "right")):
         if isinstance(sides[i], Estimate):
             raise InputError("loewner_le cannot compare estimates")
-        if isinstance(sides[i], np.ndarray) and not sides[i].ndim and sides[i] == 0:
-            sides[i] = np.zeros(sides[1 - i].shape)
+        if not isinstance(sides[i], Batch) and not sides[i].ndim and sides[i] == 0:
+            sides[i] = _side(np.zeros(sides[1 - i].shape, int))
         require_hermitian(sides[i], f"the {name} side of loewner_le")
     if sides[0].shape != sides[1].shape:
         raise InputError(f"the sides of loewner_le have shapes {sides[0].shape} and {sides[1].shape}")

@@ -1,24 +1,27 @@
 """Running a user's body and premises, and reading what they return or raise."""
 
+import ast
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from theorems.arithmetic import Duck, run_on_ducks
+from theorems.arithmetic import Duck, reader
+from theorems.arithmetic.reading import source
+from theorems.arithmetic.values import own_copy
+from theorems.domains import Domain
+from theorems.domains.sizes import arguments
 from theorems.inputs import InputError
 
-from . import bytecode
-from .domain import Domain
 from .relations import Relation
-from .sizes import arguments
-from .values import own_copy
 
 ASSUME = "assume(...)"
 NONEMPTY = "the sides have entries"
+_RELATIONS = ("le", "lt", "ge", "gt", "eq", "loewner_le")
 _DOMAIN_ERRORS = (
     "math domain error",
     "expected a positive input",
@@ -57,16 +60,27 @@ class Condition:
             raise InputError(f"{who} must be a function, not {function!r}")
         self.function, self.who = function, who
         self.takes = arguments(function, (*domain.variables, *domain.ranges), who)
-        self._asserts = bytecode.only_asserts(function)
+        if hasattr(function, "__code__"):
+            source.text_of(function.__code__)  # now, before the file can be edited
+
+    @cached_property
+    def _only_asserts(self) -> bool:
+        """Whether it may return nothing: it asserts, and it has no relation that lacks its `return`."""
+        found = source.find(self.function.__code__) if hasattr(self.function, "__code__") else None
+        if found is None:
+            raise InputError(
+                f"{self.who} returned nothing, and without its source there is no telling whether it asserts anything; "
+                "return a relation such as le(a, b), or True after the last assert"
+            )
+        nodes = list(ast.walk(found[1]))
+        if any(isinstance(node, ast.Expr) and source.called(node.value) in _RELATIONS for node in nodes):
+            return False
+        return any(isinstance(node, ast.Assert) or "assert" in source.called(node).lower() for node in nodes)
 
     def __call__(self, values: Mapping[str, Any]) -> list[Relation]:
         """Its relations, all of which must hold."""
         try:
-            returned = run_on_ducks(
-                self.function,
-                lambda f: f(**{name: own_copy(values[name]) for name in self.takes}),
-                list(values.values()),
-            )
+            returned = reader().body(self.function)(**{name: own_copy(values[name]) for name in self.takes})
         except AssertionError as error:
             detail = str(error).strip().partition("\n")[0]
             return [Relation(np.False_, "", note=f"an assert failed{': ' if detail else ''}{detail}")]
@@ -74,7 +88,7 @@ class Condition:
             if type(error).__name__ == "UnsatisfiedAssumption":  # Hypothesis's, which may not be loaded
                 raise Rejected(ASSUME) from None
             raise
-        if returned is None and self._asserts:
+        if returned is None and self._only_asserts:
             returned = True
         relations = [relation for relation in self._relations(returned) if not _is_empty(relation)]
         if not relations:
@@ -116,3 +130,5 @@ class Statement:
     domain: Domain
     premises: Mapping[str, Condition]
     conclusion: Condition
+    accuracy: float | None
+    """The relative error that the user vouches for, in code that we cannot see into."""

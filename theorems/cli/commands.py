@@ -8,10 +8,11 @@ from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 
-from theorems.claims import Claim
+from theorems.declaration import Claim
 from theorems.inputs import InputError, positive, whole
 from theorems.report import terminal
-from theorems.search import Interrupted, Result, recheck, witnesses
+from theorems.results import Result, recheck, witnesses
+from theorems.search import Interrupted
 from theorems.shards import choose_seed
 from theorems.tracebacks import users_account
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from theorems.claims import Claim
-from theorems.search import Result, Verdict
+from theorems.declaration import Claim
+from theorems.results import Result, Verdict
 from theorems.search.checking import check_on
 from theorems.shards import Runner, Stalled, choose_seed, process_pool
 from theorems.tracebacks import users_account
@@ -66,8 +66,7 @@ class Supervisor:
             reason = hung if isinstance(error, Stalled) else "the body crashed its process"
             return Outcome(self._undecided(claim, reason))
         except Exception as error:
-            account = users_account(error).replace("<dynamic-code>", claim.location[0])  # cloudpickle drops the name
-            return Outcome(self._undecided(claim, f"error: {account}"), is_error=True)
+            return Outcome(self._undecided(claim, f"error: {users_account(error)}"), is_error=True)
 
     def _undecided(self, claim: Claim, reason: str) -> Result:
         budget = {name: value for name, value in (("cases", self.cases), ("seconds", self.seconds)) if value}

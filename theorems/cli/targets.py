@@ -9,7 +9,7 @@ from contextlib import redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 
-from theorems.claims import Claim
+from theorems.declaration import Claim
 from theorems.inputs import InputError
 from theorems.tracebacks import users_account
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from theorems.claims.relations import show
+from theorems.claims.digits import show
 from theorems.inputs import Array, InputError, floats, nonnegative, points
 
 _SLACK = 1e-9

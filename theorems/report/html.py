@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from theorems.search import Result
+from theorems.results import Result
 
 from . import text
 from .templates import render

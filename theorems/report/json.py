@@ -4,17 +4,17 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from theorems.claims.sizes import public
-from theorems.search import Result
-from theorems.search.encoding import plain
+from theorems.domains.sizes import public
+from theorems.results import Result
+from theorems.results.encoding import plain
 
 from .text import call, command
 
 FORMAT = 1
 _FIELDS = (
     *("name", "verdict", "expected", "evidence", "cases", "seed", "witness", "exact_witness", "reason"),
-    *("margin", "closest", "ties", "resolution", "tried", "undefined", "rejected", "sizes", "path", "fallback"),
-    *("seconds", "note"),
+    *("margin", "closest", "ties", "resolution", "tried", "undefined", "unknown", "rejected", "sizes", "path"),
+    *("fallback", "seconds", "note"),
 )
 
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from rich.console import Console
 from rich.text import Text
 
-from theorems.search import Result
+from theorems.results import Result
 
 from .text import body_text, headline, premise_headline
 

@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from theorems.claims import Relation
+from theorems.claims.digits import show
 from theorems.claims.estimate import with_error
-from theorems.claims.relations import show
-from theorems.search import Result
-from theorems.search.witnesses import file_of
+from theorems.results import Result
+from theorems.results.witnesses import file_of
 
 if TYPE_CHECKING:
     from theorems.df import Profile
 
 EVIDENCE = {
     "proof": "proof, in exact or ball arithmetic",
-    "numerical": "numerical, well beyond its measured error",
+    "numerical": "numerical, well beyond the error of what it rests on",
     "statistical": "statistical, confirmed on fresh draws",
 }
 
@@ -38,8 +38,7 @@ def premise_headline(result: Result) -> str:
 
 
 def evidence(result: Result) -> tuple[str, str]:
-    cause = "exact arithmetic stops at: " if result.violation is not None and result.violation.errors is None else ""
-    return "evidence", EVIDENCE[str(result.evidence)] + f" ({cause}{result.reason})" * bool(result.reason)
+    return "evidence", EVIDENCE[str(result.evidence)] + f" ({result.reason})" * bool(result.reason)
 
 
 def cells(value: Any, exact: Any = None) -> list[list[str]] | None:
@@ -76,17 +75,10 @@ def literal(value: Any) -> str:
 
 def sides(relation: Relation) -> list[tuple[str, str]]:
     if relation.is_bare:
-        return [("fails", relation.note or "the body returned False")]
+        return [("fails", relation.failure(0))]
     if relation.errors is not None or not (np.ndim(relation.left) or np.ndim(relation.right)):
         return [("fails", repr(relation))]
-    gap = relation.gap()
-    if relation.symbol == "≼":
-        summary = f"left ≼ right, as right − left has the eigenvalue {gap.min():.6g}"
-    else:
-        index = np.unravel_index(np.argmin(gap), gap.shape)
-        left, right = (np.broadcast_to(side, gap.shape)[index] for side in (relation.left, relation.right))
-        summary = f"{show(left)} {relation.symbol} {show(right)}, at index {', '.join(map(str, index))}"
-    return [("fails", summary), ("left", block(relation.left)), ("right", block(relation.right))]
+    return [("fails", relation.note), ("left", block(relation.left)), ("right", block(relation.right))]
 
 
 def command(result: Result) -> str | None:
@@ -125,6 +117,7 @@ def search_facts(result: Result) -> list[tuple[str, str]]:
     counts = [f"{result.tried:,} tried", *spans]
     counts += [f"{count:,} outside {premise!r}" for premise, count in result.rejected.items()]
     counts += [f"{result.undefined:,} undefined"] * bool(result.undefined)
+    counts += [f"{result.unknown:,} unknown"] * bool(result.unknown)
     facts = [("cases", ", ".join(counts))]
     if result.tried > 1:
         facts.append(("ran", f"in a loop, because of: {result.fallback}" if result.fallback else "in batches"))
@@ -148,7 +141,7 @@ def facts(result: Result) -> list[tuple[str, str]]:
         lines += search_facts(result) * result.replayed
     else:
         lines += [("why", result.reason)] * bool(result.reason)
-        if result.verdict == "undecided" and result.closest and not result.undefined:
+        if result.verdict == "undecided" and result.closest:
             lines += [(f"{name} =", block(value)) for name, value in result.closest.items()]
         lines += search_facts(result)
     lines += [("note", result.note)] * bool(result.note)

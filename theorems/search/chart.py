@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from theorems.claims.parameters import Layout
+from theorems.domains.parameters import Layout
 from theorems.inputs import Array
 
 

@@ -11,23 +11,25 @@ from typing import Any
 
 import numpy as np
 
-from theorems.claims import Claim
-from theorems.claims.cases import Case
-from theorems.claims.declaration import require_claim
 from theorems.claims.estimate import ROUGH_DRAWS, Effort
-from theorems.claims.judge import judge
 from theorems.claims.statement import quietly
+from theorems.declaration import Claim, require_claim
+from theorems.domains import Case
 from theorems.inputs import positive, whole
+from theorems.judge import Finding, judge
 from theorems.progress import progress
+from theorems.results import Result, witnesses
 from theorems.shards import Runner, choose_seed, generator, runner, send_by_value
 
-from . import witnesses
+from .audit import Audit
+from .explore import GRACE
 from .plan import Plan, make_plan
-from .result import Result, summary
 from .simplify import simplify
+from .summary import summary
 from .tally import Tally
 
-_LEAST_SIMPLIFYING_TIME = 5.0  # seconds, in a timed check
+_LEAST_SIMPLIFYING_TIME = 1.0  # seconds, in a timed check
+_FIRST_AUDIT = 2.0  # seconds into a longer search, so that what floats hide is not found only at its end
 
 
 class Interrupted(KeyboardInterrupt):
@@ -88,8 +90,7 @@ def check_on(pool: Runner, claim: Claim, cases: int | None, seconds: float | Non
         )
         _search(pool, plan, seconds or math.inf, tally)
         searched = time.monotonic() - start
-        allowed = max(_LEAST_SIMPLIFYING_TIME, seconds or math.inf)
-        tally, fields = pool.run(partial(_conclude, plan, tally, allowed))
+        tally, fields = pool.run(partial(_conclude, plan, tally, (seconds or math.inf) - searched))
     except KeyboardInterrupt:
         raise Interrupted(result(summary(claim, tally) | {"note": "interrupted before the budget was spent"})) from None
     found = result(fields | {"search_seconds": searched})
@@ -98,7 +99,7 @@ def check_on(pool: Runner, claim: Claim, cases: int | None, seconds: float | Non
 
 
 def _search(pool: Runner, plan: Plan, seconds: float, tally: Tally) -> None:
-    start = time.monotonic()
+    start, is_audit_due = time.monotonic(), _FIRST_AUDIT < seconds < math.inf
 
     def shards() -> Iterator[tuple[int, int, float]]:
         for index, quota in enumerate(plan.quotas()):
@@ -110,6 +111,8 @@ def _search(pool: Runner, plan: Plan, seconds: float, tally: Tally) -> None:
     with progress(plan.claim.title) as report, closing(pool.map(plan.shard, shards())) as tallies:
         for part in tallies:
             tally.absorb(part)
+            if is_audit_due and tally.found is None and time.monotonic() > start + _FIRST_AUDIT:
+                is_audit_due, tally.found = False, pool.run(partial(_early_audit, plan, tally))
             if tally.found is not None:
                 return
             report(
@@ -118,9 +121,19 @@ def _search(pool: Runner, plan: Plan, seconds: float, tally: Tally) -> None:
             )
 
 
-def _conclude(plan: Plan, tally: Tally, seconds: float) -> tuple[Tally, dict[str, Any]]:
+def _early_audit(plan: Plan, tally: Tally) -> Finding | None:
+    """On a copy of the counts, which the last audit will correct."""
+    copy = Tally()
+    copy.absorb(tally)
+    Audit(plan, copy, time.monotonic() + GRACE).run()
+    return copy.found
+
+
+def _conclude(plan: Plan, tally: Tally, seconds_left: float) -> tuple[Tally, dict[str, Any]]:
+    if tally.found is None:
+        Audit(plan, tally, time.monotonic() + max(seconds_left, GRACE)).run()
     if tally.found is not None:
-        tally.found = simplify(plan, tally.found, seconds)
+        tally.found = simplify(plan, tally.found, max(seconds_left, _LEAST_SIMPLIFYING_TIME))
     elif tally.typical and not tally.resolution:
         tally.resolution = float(np.median([_resolution(plan, case) for case in tally.typical]))
     return tally, summary(plan.claim, tally)
@@ -137,4 +150,4 @@ def _resolution(plan: Plan, case: Case) -> float:
             [relation.measured(Effort(ROUGH_DRAWS, 0.5, rng))[1].value for _ in range(8)] for relation in relations
         ]
     noise = max((3 * float(np.max(np.std(screen, axis=0))) for screen in screens), default=0)
-    return max(noise, judge(plan.claim, case, rng, patient=False).resolution or 0)
+    return max(noise, judge(plan.claim, case, rng).resolution or 0)

@@ -8,8 +8,8 @@ import numpy as np
 from hypothesis import errors, target
 from hypothesis import strategies as st
 
-from theorems.claims import Claim
-from theorems.claims.hypothesis import run
+from theorems.declaration import Claim
+from theorems.domains.driving import run
 
 from .evaluate import Evaluator
 from .explore import Explorer
@@ -48,7 +48,7 @@ def drive(claim: Claim, quota: int, rng: np.random.Generator, alpha: float, dead
         if total.found is None and time.monotonic() > deadline:
             raise _Spent
         if tally.valid:
-            target(-tally.margin)
+            target(-min(tally.margin, 1))
 
     salts = st.integers(0, 2**32) if mixed else st.just(int(rng.integers(2**32)))
     cases = st.tuples(st.sampled_from(claim.domain.frames), st.fixed_dictionaries(claim.domain.strategies), salts)

@@ -2,26 +2,38 @@
 
 import math
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from theorems.arithmetic import Batch, Diverged, IllFormed, Undefined, Unsupported, unswallowed
-from theorems.claims import Claim, Relation
-from theorems.claims.cases import Case
-from theorems.claims.judge import is_truly_ill_formed
-from theorems.claims.relations import show
-from theorems.claims.sampling import generic
-from theorems.claims.space import Sizes
+from theorems.arithmetic import (
+    Batch,
+    BatchReader,
+    Diverged,
+    Escaped,
+    IllFormed,
+    OverBudget,
+    Undefined,
+    Unsupported,
+    unswallowed,
+)
+from theorems.arithmetic.metered import BATCH_BYTES, Meter
+from theorems.claims.digits import show
 from theorems.claims.statement import is_undefined
+from theorems.declaration import Claim
+from theorems.domains import Case
+from theorems.domains.sampling import generic
+from theorems.domains.sizes import Sizes
 from theorems.inputs import Array
+from theorems.judge import Care, Finding, is_truly_ill_formed, judge
 from theorems.shards import heartbeat
+from theorems.tracebacks import users_line
 
-from .scoring import SKIPPED, UNDEFINED, VALID, PremiseSplit, Scorer, Scores
+from .scoring import SKIPPED, UNDEFINED, VALID, Measure, PremiseSplit, Scorer, Scores, gaps
 
 _SMALLEST_BATCH = 4
-_WORKING_FLOATS = 2**17
+_WORKING_FLOATS = 2**17  # parameters in a batch: more would fall out of the processor's cache
 
 
 class Evaluator(Scorer):
@@ -31,15 +43,18 @@ class Evaluator(Scorer):
         sizes: Sizes,
         given: Mapping[str, Any] | None = None,
         obstacle: str = "",
-        margins: Callable[[Relation], Array] = Relation.margins,
+        measure: Measure = gaps,
     ) -> None:
         """`obstacle` is a reason, already known, why the body cannot be batched."""
-        super().__init__(claim, sizes, given or {}, margins)
+        super().__init__(claim, sizes, given or {}, measure)
         self.layout = claim.domain.layout(sizes)
-        self.deadline, self._splits, self._strict = math.inf, 0, False
+        self.deadline, self._splits, self._writes = math.inf, 0, False
+        self._meter: Meter | None = None
+        """Set while calibrating, when a batch is measured and must not fall back to the loop."""
+        self._largest_batch = max(16, _WORKING_FLOATS // max(1, self.layout.size))
         self.obstacle = obstacle or ("" if self.layout.size else "there is no space to sample")
         if not self.obstacle:
-            self.obstacle = self._calibrate()
+            self.obstacle = self._calibrate(int(np.clip(self._largest_batch // 8, _SMALLEST_BATCH, 64)))
 
     def case(self, parameters: Array) -> Case:
         return Case(self.sizes, parameters.copy(), self.given)
@@ -49,7 +64,7 @@ class Evaluator(Scorer):
         count = parameters.shape[1]
         if self.obstacle:
             return self._loop(parameters, soft)
-        step = max(16, _WORKING_FLOATS // self.layout.size)
+        step = self._largest_batch
         if count <= step:
             return self._batch(parameters, soft)
         scores = Scores.blank(count, SKIPPED)
@@ -59,22 +74,24 @@ class Evaluator(Scorer):
                 break
         return scores
 
-    def _calibrate(self) -> str:
+    def _calibrate(self, count: int) -> str:
         """Duck arrays can lie, so a batch is trusted only if it agrees with plain evaluation on tame cases."""
-        count = int(np.clip(_WORKING_FLOATS // 8 // self.layout.size, _SMALLEST_BATCH, 64))
         parameters = generic(self.layout, np.random.default_rng(0), count)
-        self._strict = True
+        meter = self._meter = Meter(count)
         try:
             first = self._loop(parameters[:, :1], False)
             try:
                 batched = self._batch(parameters, False)
             except Unsupported as signal:
-                return str(signal)
+                return f"{users_line(signal) or 'building the case'}: {signal}"
+            except OverBudget as signal:
+                return self._calibrate(_SMALLEST_BATCH) if count > _SMALLEST_BATCH else str(signal)
             chosen = np.argsort(batched.status != VALID, kind="stable")[[0, 1, -1]]
             plain = Scores.blank(4, SKIPPED)
             plain[:1], plain[1:] = first, self._loop(parameters[:, chosen], False)
         finally:
-            self._strict = False
+            self._meter = None
+        self._largest_batch = max(_SMALLEST_BATCH, min(self._largest_batch, BATCH_BYTES // (meter.peak + 1)))
         chosen = np.append(0, chosen)
         same = np.isclose(batched.margin[chosen], plain.margin, rtol=1e-5, atol=1e-7, equal_nan=True)
         differing = chosen[~same | (batched.status[chosen] != plain.status)]
@@ -94,19 +111,22 @@ class Evaluator(Scorer):
         heartbeat()
         if count < _SMALLEST_BATCH:
             return self._loop(parameters, soft)
+        batch = (self._meter.batch if self._meter else Batch)(np.ascontiguousarray(parameters))
         try:
-            with unswallowed():
-                return self.score(Batch(np.ascontiguousarray(parameters)), count, soft and self.straight)
+            with unswallowed(), BatchReader(batch, self._writes).reading():
+                return self.score(batch, count, soft and self.straight)
         except Diverged as signal:
             labels = signal.labels
             self._splits += not isinstance(signal, PremiseSplit)
         except Undefined:
             return Scores.blank(count, UNDEFINED)
         except (Unsupported, Exception) as error:  # the loop will raise it again if it is the user's
-            if self._strict:
-                raise Unsupported(
-                    str(error) if isinstance(error, Unsupported) else f"{type(error).__name__}: {error}"
-                ) from None
+            if isinstance(error, Escaped) and not self._writes:
+                self._writes = True
+                return self._batch(parameters, soft)
+            if self._meter:
+                reason = str(error) if isinstance(error, Unsupported) else f"{type(error).__name__}: {error}"
+                raise Unsupported(reason).with_traceback(error.__traceback__) from None
             return self._loop(parameters, soft)
         scores = Scores.blank(count, SKIPPED)
         for label in np.unique(labels):
@@ -121,7 +141,7 @@ class Evaluator(Scorer):
                 scores[i : i + 1] = self.score(column, 1, False, barrier=soft)
             except Exception as error:
                 if isinstance(error, IllFormed):  # rounding alone can cost a matrix its symmetry
-                    fatal = self._strict and is_truly_ill_formed(self.claim, self.case(column)) is not False
+                    fatal = self._meter is not None and is_truly_ill_formed(self.claim, self.case(column)) is not False
                 else:
                     fatal = not is_undefined(error)
                 if fatal:
@@ -131,6 +151,15 @@ class Evaluator(Scorer):
             if time.monotonic() > self.deadline:
                 break
         return scores
+
+
+def hear(claim: Claim, case: Case, rng: np.random.Generator, care: Care) -> Finding:
+    """Bring a case before the judge. An exception from the body comes through with its case."""
+    try:
+        return Finding(case, judge(claim, case, rng, care))
+    except Exception as error:
+        error.add_note(describe(claim, case))
+        raise
 
 
 def describe(claim: Claim, case: Case) -> str:

@@ -7,20 +7,23 @@ from contextlib import suppress
 
 import numpy as np
 
-from theorems.claims.judge import judge
-from theorems.claims.parameters import Layout
 from theorems.claims.relations import STRICT_TIE
-from theorems.claims.sampling import KINDS, generic, sample, spread_evenly
+from theorems.domains.parameters import Layout
+from theorems.domains.sampling import KINDS, generic, sample, spread_evenly
 from theorems.inputs import Array
+from theorems.judge import Care, Status
 
 from . import climb
 from .chart import Chart
-from .evaluate import Evaluator, describe
+from .evaluate import Evaluator, hear
 from .scoring import VALID, Scores
-from .tally import Finding, Tally
+from .tally import Tally
 
 MOST_HEARINGS = 16
 """In one shard. Ties and artefacts must not flood the judge."""
+GRACE = 0.5
+"""Seconds past the deadline in which the judge may finish a case."""
+_MOST_WORK = 500_000  # exact operations, after which a shard brings the judge no more cases
 _STARTS = 192
 _NEAR_TIE = 1e-8
 
@@ -43,6 +46,7 @@ class Explorer:
         self.rng, self.alpha, self.deadline, self.only_proofs = rng, alpha, deadline, only_proofs
         self.tally, self.draws_seed = Tally(), int(rng.integers(2**62))
         self.hearings = self.shaky_hearings = self.breadth = 0
+        self.work = 0.0
 
     def explore(self, evaluators: Sequence[Evaluator], quota: int, breadth: int) -> Tally:
         """Try `quota` cases in all. Unless `breadth` is 0, climbs go to the size that looks most promising."""
@@ -94,17 +98,20 @@ class Explorer:
         """The parameters, their objectives, and weights that favour the kinds of sample that did best."""
         counts = spread_evenly(count, self.rng, weights)
         parameters = sample(evaluator.layout, self.rng, counts)
-        scores = self.score(evaluator, parameters, soft)
-        self.tally.generic.update(scores.status[: counts[0]][:256].tolist())
+        generic = counts[0] if evaluator.layout.size else count
+        scores = self.score(evaluator, parameters, soft, generic)
         best = np.argsort(np.where(scores.objective > _NEAR_TIE, scores.objective, np.inf))[: 1 + count // 32]
         wins = np.bincount(np.repeat(range(len(KINDS)), counts)[best], minlength=len(KINDS))
         return parameters, scores.objective, wins / len(best) + 1 / len(KINDS)
 
-    def score(self, evaluator: Evaluator, parameters: Array, soft: bool) -> Scores:
+    def score(self, evaluator: Evaluator, parameters: Array, soft: bool, generic: int | None = None) -> Scores:
+        """`generic` is given for a sample, and says how many of its first cases have no special structure."""
         scores = evaluator(parameters, soft)
         self.tally.record(evaluator, parameters, scores)
         if self.hearings < MOST_HEARINGS:
             self._hear(evaluator, parameters, scores)
+        if generic is not None:
+            self.tally.record_sample(evaluator, parameters, scores, generic, self.rng)
         if time.monotonic() > self.deadline:
             raise _Stop
         return scores
@@ -112,7 +119,7 @@ class Explorer:
     def _hear(self, evaluator: Evaluator, parameters: Array, scores: Scores) -> None:
         """Judge the few suspects that look least like rounding: tame, clear, and steady under a nudge."""
         margins, alone = scores.margin, parameters.shape[1] == 1
-        slight = 0 if alone or (not evaluator.obstacle and not self.shaky_hearings) else 1e-11
+        slight = 0 if alone else self.tally.tie  # ties are left to the audit
         suspects = np.flatnonzero((margins < -slight) | (margins == STRICT_TIE))
         if not len(suspects):
             return
@@ -131,23 +138,16 @@ class Explorer:
             shaky = suspects[~steady][: max(0, 2 - self.shaky_hearings)]  # a violation of measure zero is shaky too
             self.shaky_hearings += len(shaky)
             chosen = np.concatenate([suspects[steady][:2], shaky])
+        care = Care(self.alpha / MOST_HEARINGS, alone and evaluator.estimated, self.deadline + GRACE)
         for index in chosen[: MOST_HEARINGS - self.hearings]:
-            self.hearings += 1
-            finding = hear(evaluator, parameters[:, index], self.rng, self.alpha / MOST_HEARINGS, patient=alone)
-            if finding.ruling.status == "violated" and (finding.is_proved or not self.only_proofs):
-                self.tally.found = finding
+            finding = hear(evaluator.claim, evaluator.case(parameters[:, index]), self.rng, care)
+            self.work += finding.ruling.work
+            self.hearings = self.hearings + 1 if self.work < _MOST_WORK else MOST_HEARINGS
+            if finding.ruling.status is Status.FAILS and self.only_proofs and not finding.is_proved:
+                continue
+            self.tally.settle(finding, 0.0 if evaluator.estimated else margins[index])
+            if self.tally.found is not None:
                 raise _Stop
-            if finding.ruling.status == "unclear":
-                self.tally.doubt = self.tally.doubt or finding
-
-
-def hear(evaluator: Evaluator, parameters: Array, rng: np.random.Generator, alpha: float, patient: bool) -> Finding:
-    case = evaluator.case(parameters)
-    try:
-        return Finding(case, judge(evaluator.claim, case, rng, alpha, patient))
-    except Exception as error:
-        error.add_note(describe(evaluator.claim, case))
-        raise
 
 
 def is_steady(

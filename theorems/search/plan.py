@@ -10,15 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from theorems.claims import Claim
-from theorems.claims.judge import FALSE_ALARMS
-from theorems.claims.space import Sizes
 from theorems.claims.statement import quietly
+from theorems.declaration import Claim
+from theorems.domains.sizes import Sizes
+from theorems.judge import Care
+from theorems.judge.tolerances import FALSE_ALARMS
 from theorems.shards import generator
 
 from . import climb
-from .evaluate import Evaluator
-from .explore import Explorer, climbs_at_once, hear
+from .evaluate import Evaluator, hear
+from .explore import GRACE, Explorer, climbs_at_once
 from .tally import Tally
 
 _GROUPS = 8
@@ -111,14 +112,12 @@ class Enumerating(Plan):
     def _run(self, index: int, quota: int, rng: np.random.Generator, alpha: float, deadline: float) -> Tally:
         tally, nothing = Tally(), np.zeros((0, 1))
         for evaluator in map(self.evaluator, size_groups(self.claim)[index][:quota]):
-            finding = hear(evaluator, nothing[:, 0], rng, alpha / quota, patient=True)
+            finding = hear(self.claim, evaluator.case(nothing[:, 0]), rng, Care(alpha / quota, True, deadline + GRACE))
             tally.record(evaluator, nothing, evaluator.scores_of(finding.ruling))
             tally.resolution = max(tally.resolution, finding.ruling.resolution or 0)
-            if finding.ruling.status == "violated":
-                tally.found = finding
+            tally.settle(finding, 0.0)
+            if tally.found is not None or time.monotonic() > deadline:
                 break
-            if finding.ruling.status == "unclear":
-                tally.doubt = finding
         return tally
 
 

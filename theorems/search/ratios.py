@@ -6,17 +6,23 @@ from typing import Any
 
 import numpy as np
 
-from theorems.arithmetic import Exact, funm, rigorously
+from theorems.arithmetic import OverBudget, TooClose, Unsupported, funm
 from theorems.arithmetic.signals import Signal
-from theorems.claims import Claim, Relation
-from theorems.claims.cases import Case
-from theorems.claims.declaration import require_claim
-from theorems.claims.judge import judge
-from theorems.claims.probe import Probe
-from theorems.claims.relations import columns, show
-from theorems.claims.sampling import sample, spread_evenly
+from theorems.claims import Relation, le
+from theorems.claims.digits import show
+from theorems.claims.relations import columns
 from theorems.claims.statement import quietly
+from theorems.declaration import Claim, require_claim
+from theorems.domains import Case
+from theorems.domains.sampling import sample, spread_evenly
 from theorems.inputs import Array, InputError, positive, whole
+from theorems.judge import premises
+from theorems.judge.disturbance import accuracy_of
+from theorems.judge.numerical import steady_entries
+from theorems.judge.readings import Reading
+from theorems.judge.tolerances import SAFETY
+from theorems.judge.trial import Trial
+from theorems.results.result import values_of
 from theorems.shards import choose_seed, generator
 
 from . import climb
@@ -24,8 +30,9 @@ from .chart import Chart
 from .evaluate import Evaluator
 from .explore import choose_starts, climbs_at_once, is_steady
 from .plan import size_groups
-from .result import values_of
 from .scoring import Scores
+
+_EXACT_DIGITS, _FOREIGN_DIGITS = 1e-9, 1e-6  # relative: how far a reported ratio may be off
 
 
 @dataclass(frozen=True, repr=False)
@@ -56,24 +63,36 @@ def _ratios(relation: Relation) -> Array:
     return np.where(large > 0, small / large, -np.inf)
 
 
-def _margins(relation: Relation) -> Array:
-    ratios = columns(_ratios(relation))
-    largest = ratios.max(axis=0, keepdims=True)
-    return np.where(np.isfinite(largest), -largest, np.nan)
+def _margins(relation: Relation) -> tuple[Array, Array]:
+    largest = columns(_ratios(relation)).max(axis=0, keepdims=True)
+    margins = np.where(np.isfinite(largest), -largest, np.nan)
+    return margins, margins
 
 
 def _confirmed(claim: Claim, case: Case, ratio: float) -> bool:
     """Whether the premises hold, and the ratio is not made of rounding."""
-    if judge(claim, case, generator(0), patient=False).status in ("outside", "undefined"):
-        return False
+
+    def largest_ratio(values: dict[str, Any]) -> list[Relation]:
+        return [le(0, np.max(np.stack([np.max(_ratios(relation)) for relation in claim.conclusion(values)])))]
+
+    trial = Trial(claim, case, generator(0))
     try:
-        with rigorously():
-            relations = claim.conclusion(case.exact(claim.domain))
-            exact = max(np.max(Exact(Exact.lift(_ratios(relation))).floats()) for relation in relations)
+        premises.confirm(trial)
+        try:
+            reading = trial.exactly(largest_ratio)
+        except (Unsupported, OverBudget, TooClose):
+            reading = trial.in_floats(largest_ratio)
+        error = abs(reading.gaps[0] - ratio)
+        if reading.sources:
+            changes = steady_entries(trial, largest_ratio, reading, np.ones(1, bool), is_worst=False)[1]
+            return bool(max(error, changes[0]) <= max(_FOREIGN_DIGITS, _usual_error(trial, reading)) * abs(ratio))
     except (Signal, Exception):
-        probe = Probe(claim, claim.conclusion, case, lambda relation: np.max(_ratios(relation)))
-        return bool(np.maximum(probe.drift(), probe.noise(generator(0)) / 1e3).max() <= 1e-9 * abs(ratio))
-    return bool(abs(exact - ratio) <= 1e-9 * abs(ratio))
+        return False
+    return bool(error <= _EXACT_DIGITS * abs(ratio))
+
+
+def _usual_error(trial: Trial, reading: Reading) -> float:
+    return SAFETY * max(accuracy_of(source, trial.statement.accuracy).usual for source in reading.sources)
 
 
 def tightest(
@@ -109,7 +128,7 @@ def tightest(
     with quietly():
         for index in range(2**62):
             rng, group = generator(seed, index), groups[index % len(groups)]
-            evaluator = Evaluator(claim, group[rng.integers(len(group))], margins=_margins)
+            evaluator = Evaluator(claim, group[rng.integers(len(group))], measure=_margins)
             evaluator.deadline, looping = deadline, bool(evaluator.obstacle)
             if budget is None and seconds is None:
                 budget = (

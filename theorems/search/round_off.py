@@ -5,7 +5,8 @@ import math
 
 import numpy as np
 
-from theorems.claims.sampling import KINDS, integers, sample, signs, sparse_signs
+from theorems.claims.relations import STRICT_TIE, TIE
+from theorems.domains.sampling import KINDS, integers, sample, signs, sparse_signs
 from theorems.inputs import Array
 
 from . import climb
@@ -32,6 +33,10 @@ class Rounder:
         self.evaluator, self.layout, self.rng = evaluator, evaluator.layout, rng
         self.steps, self.deepest, self.budget = [start], start, 0
         self.margin = self._margins(start)[0]
+        self.is_hidden = not (
+            self.margin < -TIE or self.margin == STRICT_TIE or (evaluator.estimated and self.margin < 0)
+        )
+        """Whether floats do not show the violation, so that only the judge can say which roundings keep it."""
         self.budget = 400 if evaluator.obstacle else 2**23 // self.layout.size
 
     def _margins(self, candidates: Array) -> Array:
@@ -40,7 +45,10 @@ class Rounder:
 
     def trail(self) -> list[Array]:
         """Ever simpler parameters that all seem to violate the claim plainly."""
-        if self.margin < 0:
+        if self.is_hidden:
+            x = self.steps[0]
+            self.steps += [self.layout.confine(each) for each in (*map(x.round, (6, 3, 2, 1)), np.ceil(x), np.rint(x))]
+        else:
             self._deepen()
             self._take_simplest(self._on_grids())
             if not self.evaluator.obstacle:

@@ -7,17 +7,24 @@ from typing import Any
 import numpy as np
 
 from theorems.arithmetic import Diverged
-from theorems.claims import Claim, Relation
-from theorems.claims.cases import Case
+from theorems.claims import Relation
 from theorems.claims.estimate import ROUGH_DRAWS, Effort, Interval
-from theorems.claims.relations import TIE, columns
-from theorems.claims.ruling import Ruling
-from theorems.claims.space import Sizes
+from theorems.claims.relations import STRICT_TIE, TIE, columns
 from theorems.claims.statement import ASSUME, NONEMPTY, Rejected
+from theorems.declaration import Claim
+from theorems.domains import Case
+from theorems.domains.sizes import Sizes
 from theorems.inputs import Array
+from theorems.judge import Ruling, Status
 
 VALID, UNDEFINED, SKIPPED = -1, -2, -3  # any other status is the index of the premise that failed
 _PENALTY = 10
+Measure = Callable[[Relation], tuple[Array, Array]]
+"""A relation's margins, and what to climb on in their place."""
+
+
+def gaps(relation: Relation) -> tuple[Array, Array]:
+    return relation.margins(), relation.slopes()
 
 
 @dataclass
@@ -45,10 +52,8 @@ class PremiseSplit(Diverged):
 
 
 class Scorer:
-    def __init__(
-        self, claim: Claim, sizes: Sizes, given: Mapping[str, Any], margins: Callable[[Relation], Array]
-    ) -> None:
-        self.claim, self.sizes, self.given, self.margins = claim, sizes, given, margins
+    def __init__(self, claim: Claim, sizes: Sizes, given: Mapping[str, Any], measure: Measure) -> None:
+        self.claim, self.sizes, self.given, self.measure = claim, sizes, given, measure
         self.draws_seed = 0
         self.estimated = False
         """Whether the claim has been seen to be about expectations."""
@@ -57,11 +62,12 @@ class Scorer:
 
     def scores_of(self, ruling: Ruling) -> Scores:
         """Of a case that went straight to the judge."""
-        if ruling.status in ("outside", "undefined"):
+        if ruling.status in (Status.OUTSIDE, Status.UNDEFINED):
             return Scores.blank(
-                1, UNDEFINED if ruling.status == "undefined" else premise_names(self.claim).index(ruling.reason)
+                1, UNDEFINED if ruling.status is Status.UNDEFINED else premise_names(self.claim).index(ruling.reason)
             )
-        margin = np.array([min(self._margins(relation)[0].min() for relation in ruling.relations)])
+        least = min(np.nan_to_num(relation.margins(), nan=1).min() for relation in ruling.relations)
+        margin = np.array([max(least, 0.0) if ruling.status is Status.HOLDS else min(least, STRICT_TIE)])
         return Scores(np.array([VALID]), margin, margin)
 
     def score(self, parameters: Any, count: int, soft: bool, barrier: bool = False) -> Scores:
@@ -76,7 +82,7 @@ class Scorer:
                         continue
                     scores.status[(scores.status == VALID) & ~met] = index
                     if soft or barrier:
-                        shortfall += np.where(met, 0, np.maximum(-relation.margins().min(axis=0), 0) + 1e-5)
+                        shortfall += np.where(met, 0, np.maximum(-relation.slopes().min(axis=0), 0) + 1e-5)
                 valid = scores.status == VALID
                 if not soft and not valid.any():
                     scores.objective[:] = np.nan_to_num(1e3 + shortfall, nan=np.inf) if barrier else np.inf
@@ -113,12 +119,11 @@ class Scorer:
         return relation.measured(Effort(ROUGH_DRAWS, 0.5, np.random.default_rng(self.draws_seed)))
 
     def _margins(self, relation: Relation) -> tuple[Array, Array]:
-        """A relation's margins, and what to climb on in their place."""
         if not relation.is_estimated:
-            return (margins := self.margins(relation)), margins
+            return self.measure(relation)
         sides, gap = self._screen(relation)
-        margins = self.margins(sides)
-        if self.margins is not Relation.margins or not np.any(gap.error):
+        margins = self.measure(sides)[1]
+        if self.measure is not gaps or not np.any(gap.error):
             return margins, margins
         # The share of the differences between draws that does not cancel. Unlike the margin it is 1 where the
         # sides agree on every draw, so it leads away from ties, and towards what the judge can confirm.

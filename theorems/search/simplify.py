@@ -5,18 +5,18 @@ import time
 
 import numpy as np
 
-from theorems.claims.judge import FALSE_ALARMS, judge
-from theorems.claims.sizes import extent, public
-from theorems.claims.space import Sizes
 from theorems.claims.statement import quietly
+from theorems.domains.protocols import KIND
+from theorems.domains.sizes import Sizes, extent, public
+from theorems.judge import Care, Finding, Status, judge
+from theorems.judge.tolerances import FALSE_ALARMS
 from theorems.shards import generator
 
 from . import climb
-from .evaluate import Evaluator
-from .explore import Explorer, climbs_at_once, hear
+from .evaluate import Evaluator, hear
+from .explore import Explorer, climbs_at_once
 from .plan import Driven, Plan
 from .round_off import Rounder
-from .tally import Finding
 
 
 def simplify(plan: Plan, finding: Finding, seconds: float = math.inf) -> Finding:
@@ -31,7 +31,7 @@ def simplify(plan: Plan, finding: Finding, seconds: float = math.inf) -> Finding
         for _ in range(3):
             if rounded := _rounded(plan, plan.evaluator(finding.case.sizes), finding, rng, deadline):
                 return rounded
-            if _floats_show_it(plan, finding):
+            if _floats_show_it(plan, finding, deadline):
                 break
             finding = (
                 _search_at(plan, finding.case.sizes, rng, deadline, only_proofs=True) or finding
@@ -45,19 +45,22 @@ def _rounded(
     if finding.case.parameters is None or not len(finding.case.parameters):
         return finding
     evaluator.deadline = deadline
-    trail = Rounder(evaluator, finding.case.parameters[:, None], rng).trail()
+    rounder = Rounder(evaluator, finding.case.parameters[:, None], rng)
+    trail, is_hidden = rounder.trail(), rounder.is_hidden
     for parameters in trail[:-7:-1] + trail[-7::-3]:
-        simpler = hear(evaluator, parameters[:, 0], rng, FALSE_ALARMS, patient=False)
+        simpler = hear(plan.claim, evaluator.case(parameters[:, 0]), rng, Care(patient=is_hidden, deadline=deadline))
         no_weaker = simpler.is_proved or not finding.is_proved
-        if simpler.ruling.status == "violated" and no_weaker and _floats_show_it(plan, simpler):
+        if simpler.ruling.status is Status.FAILS and no_weaker and _floats_show_it(plan, simpler, deadline):
             return simpler
     return None
 
 
-def _floats_show_it(plan: Plan, finding: Finding) -> bool:
-    if not finding.is_proved:
+def _floats_show_it(plan: Plan, finding: Finding, deadline: float) -> bool:
+    """Whether the claim is false on the witness as a caller would pass it."""
+    if finding.ruling.relations[0].errors is not None:
         return True
-    return judge(plan.claim, finding.case.as_given(plan.claim.domain), generator(0)).status == "violated"
+    as_given = finding.case.as_given(plan.claim.domain)
+    return judge(plan.claim, as_given, generator(0), Care(patient=True, deadline=deadline)).status is Status.FAILS
 
 
 def _search_at(
@@ -71,7 +74,7 @@ def _search_at(
 
 def _plainest_kind(plan: Plan, finding: Finding, rng: np.random.Generator, deadline: float) -> Finding:
     """Spaces list their kinds from the plainest, so try a ball in place of an elastic-net image."""
-    for name in [name for name in finding.case.sizes if name.endswith("_kind")]:
+    for name in [name for name in finding.case.sizes if name.endswith(KIND)]:
         sizes = finding.case.sizes
         for kind in range(min(sizes[name], 3)):
             if found := _search_at(plan, {**sizes, name: kind}, rng, deadline, finding.is_proved):

@@ -3,39 +3,38 @@
 import hashlib
 import math
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
-from theorems.claims.cases import Case
-from theorems.claims.relations import TIE
-from theorems.claims.ruling import Ruling
-from theorems.claims.sizes import public
+from theorems.claims.relations import STRICT_TIE, TIE
+from theorems.domains import Case
+from theorems.domains.sizes import Sizes, public
 from theorems.inputs import Array
+from theorems.judge import Finding, Ruling, Status
 
 from .evaluate import Evaluator
 from .scoring import SKIPPED, UNDEFINED, VALID, Scores, premise_names
+from .specimens import Sort, Specimens
 
 FLOOR = 30
-"""So many distinct cases must meet the premises, or a tenth of the distinct cases tried if that is fewer."""
+"""So many distinct cases must hold, or a tenth of the distinct cases tried if that is fewer."""
+MOST_UNTOLD = 0.6
+"""The share of generic cases that may be undefined, or unknown."""
 DECADES = 13
 """Margins are counted as ties, then by decade from 1e-12 to 1."""
 
 
-@dataclass(frozen=True)
-class Finding:
-    case: Case
-    ruling: Ruling
-
-    @property
-    def is_proved(self) -> bool:
-        return self.ruling.evidence == "proof"
-
-
 @dataclass
 class Tally:
+    tie: float = TIE
+    """A relative violation up to this is a tie. It grows to the claim's `accuracy` once the judge has allowed that."""
     tried: int = 0
     undefined: int = 0
+    unknown: int = 0
+    """Cases that fail in floats, and that the judge has not seen or could not tell."""
     rejected: Counter[str] = field(default_factory=Counter)
     sizes: Counter[tuple[tuple[str, int], ...]] = field(default_factory=Counter)
     margins: Array = field(default_factory=lambda: np.zeros(DECADES, int))
@@ -43,13 +42,18 @@ class Tally:
     closest: Case | None = None
     generic: Counter[int] = field(default_factory=Counter)
     """The statuses of cases with no special structure: the rest are often singular on purpose."""
+    generic_rulings: list[Ruling] = field(default_factory=list)
+    specimens: Specimens = field(default_factory=Specimens)
     distinct_tried: set[bytes] = field(default_factory=set)
     distinct_valid: set[bytes] = field(default_factory=set)
     typical: list[Case] = field(default_factory=list)
     """For expectations, a few cases on which to measure the resolution."""
     resolution: float = 0.0
     obstacle: str = ""
+    untold: Finding | None = None
+    """A case that the judge could not tell."""
     doubt: Finding | None = None
+    """One with signs of a violation."""
     found: Finding | None = None
 
     @property
@@ -64,57 +68,109 @@ class Tally:
     def mostly_undefined(self) -> bool:
         undefined, valid = self.generic[UNDEFINED], self.generic[VALID]
         if undefined + valid < 10:
-            undefined, valid = self.undefined, self.valid
-        return undefined > 1.5 * valid
+            undefined, valid = self.undefined, self.valid + self.unknown
+        return undefined > MOST_UNTOLD * (undefined + valid)
+
+    @property
+    def mostly_unknown(self) -> bool:
+        statuses = [ruling.status for ruling in self.generic_rulings if ruling.status is not Status.OUTSIDE]
+        return len(statuses) - statuses.count(Status.HOLDS) > MOST_UNTOLD * len(statuses)
+
+    def _fails_in_floats(self, margins: Array) -> Array:
+        return (margins < -self.tie) | (margins == STRICT_TIE)
 
     def record(self, evaluator: Evaluator, parameters: Array, scores: Scores) -> None:
-        valid = scores.status == VALID
+        held = scores.status == VALID
         self.obstacle = self.obstacle or evaluator.obstacle
-        if valid.all():
-            margins = scores.margin
-            self.tried += len(margins)
+        if held.all():
+            self.tried += len(held)
         else:
-            margins, counts = scores.margin[valid], np.bincount(scores.status - SKIPPED, minlength=-SKIPPED)
+            counts = np.bincount(scores.status - SKIPPED, minlength=-SKIPPED)
             self.tried += int(counts[1:].sum())
             self.undefined += int(counts[UNDEFINED - SKIPPED])
             self.rejected.update(
                 {name: int(n) for name, n in zip(premise_names(evaluator.claim), counts[-SKIPPED:], strict=False) if n}
             )
+        if not evaluator.estimated and (failing := self._fails_in_floats(scores.margin)).any():
+            self.unknown += int(failing.sum())
+            held &= ~failing
         if len(self.distinct_valid) < FLOOR:
-            _remember(self.distinct_valid, FLOOR, evaluator, parameters[:, valid])
+            _remember(self.distinct_valid, FLOOR, evaluator.sizes, evaluator.given, parameters[:, held])
             if len(self.distinct_valid) < FLOOR:
-                _remember(self.distinct_tried, 10 * FLOOR, evaluator, parameters[:, scores.status != SKIPPED])
-        if not len(margins):
+                seen = parameters[:, scores.status != SKIPPED]
+                _remember(self.distinct_tried, 10 * FLOOR, evaluator.sizes, evaluator.given, seen)
+        if not held.any():
             return
-        self.sizes[tuple(public(evaluator.sizes).items())] += len(margins)
-        margins = np.maximum(margins, 0)  # the judge has the last word on what is negative
-        decades = np.ceil(np.log10(np.clip(margins, TIE, 1) / TIE) - 1e-9).astype(int)
-        self.margins += np.bincount(decades, minlength=DECADES)
+        margins = self._count(evaluator.sizes, scores.margin[held])
         if evaluator.estimated and not self.typical:
-            self.typical.append(
-                evaluator.case(parameters[:, np.flatnonzero(valid)[np.argsort(margins)[len(margins) * 3 // 4]]])
-            )
+            upper_quartile = np.argsort(margins)[len(margins) * 3 // 4]
+            self.typical.append(evaluator.case(parameters[:, np.flatnonzero(held)[upper_quartile]]))
         if margins.min() < self.margin:
             self.margin = float(margins.min())
-            self.closest = evaluator.case(parameters[:, np.flatnonzero(valid)[margins.argmin()]])
+            self.closest = evaluator.case(parameters[:, np.flatnonzero(held)[margins.argmin()]])
+
+    def _count(self, sizes: Sizes, margins: Array) -> Array:
+        """Cases that hold, so that a negative margin is a tie."""
+        margins = np.maximum(margins, 0)
+        self.sizes[tuple(public(sizes).items())] += len(margins)
+        decades = np.ceil(np.log10(np.clip(margins, TIE, 1) / TIE) - 1e-9).astype(int)
+        self.margins += np.bincount(decades, minlength=DECADES)
+        return margins
+
+    def record_sample(
+        self, evaluator: Evaluator, parameters: Array, scores: Scores, generic: int, rng: np.random.Generator
+    ) -> None:
+        """Of a sample whose first cases are `generic`."""
+        self.generic.update(scores.status[:generic][:256].tolist())
+        if evaluator.estimated:
+            return
+        margins = scores.margin
+        for sort, among in (
+            (Sort.GENERIC, scores.status[:generic] == VALID),
+            (Sort.TIE, np.abs(margins) <= self.tie),
+            (Sort.UNTOLD, self._fails_in_floats(margins)),
+        ):
+            self.specimens.collect(sort, among, margins, lambda i: evaluator.case(parameters[:, i]), rng)
+
+    def settle(self, finding: Finding, margin_in_floats: float) -> None:
+        """Correct the counts by what the judge says of a case that has been recorded."""
+        case, ruling, was_counted = finding.case, finding.ruling, not self._fails_in_floats(margin_in_floats)
+        if ruling.status is Status.FAILS:
+            self.found = finding
+        elif ruling.status is Status.UNKNOWN:
+            self.untold = self.untold or finding
+            self.doubt = self.doubt or (finding if ruling.is_suspect else None)
+        self.tie = max(self.tie, ruling.allowed)
+        if ruling.status is Status.HOLDS and not was_counted and self.unknown:
+            assert case.parameters is not None
+            self.unknown -= 1
+            (margin,) = self._count(case.sizes, np.array([min(_least_margin(r) for r in ruling.relations)]))
+            _remember(self.distinct_valid, FLOOR, case.sizes, case.given, case.parameters[:, None])
+            if margin < self.margin:
+                self.margin, self.closest = float(margin), case
 
     def absorb(self, other: "Tally") -> None:
-        for name in ("tried", "undefined", "rejected", "sizes", "margins", "generic"):
+        for name in ("tried", "undefined", "unknown", "rejected", "sizes", "margins", "generic"):
             setattr(self, name, getattr(self, name) + getattr(other, name))
-        for name in ("obstacle", "doubt", "found"):
+        for name in ("obstacle", "untold", "doubt", "found"):
             setattr(self, name, getattr(self, name) or getattr(other, name))
         for name in ("distinct_tried", "distinct_valid"):
             if len(getattr(self, name)) < 10 * FLOOR:
                 getattr(self, name).update(getattr(other, name))
+        self.specimens.absorb(other.specimens)
         self.typical = [*self.typical, *other.typical][-5:]
         self.resolution = max(self.resolution, other.resolution)
         if other.margin < self.margin:
             self.margin, self.closest = other.margin, other.closest
 
 
-def _remember(seen: set[bytes], most: int, evaluator: Evaluator, parameters: Array) -> None:
+def _least_margin(relation: Any) -> float:
+    return float(np.nan_to_num(relation.margins(), nan=1).min())  # exact sides may be beyond floats
+
+
+def _remember(seen: set[bytes], most: int, sizes: Sizes, given: Mapping[str, Any], parameters: Array) -> None:
     """Cases are distinct if they differ in the second decimal, as the probes of a climb do not."""
     if len(seen) < most:
-        context = repr((evaluator.sizes, evaluator.given)).encode()
+        context = repr((sizes, given)).encode()
         for column in (parameters[:, :: 1 + parameters.shape[1] // (2 * most)].round(2) + 0.0).T:
             seen.add(hashlib.blake2b(context + column.tobytes(), digest_size=8).digest())

@@ -1,6 +1,6 @@
 """What variables range over. A size is a number, or a name that is shared between variables."""
 
-from theorems.claims import Space
+from theorems.domains import Space
 
 from .basic import builds, integers, joint, just, one_of, permutation, positive, probabilities, real, simplex
 from .matrices import (

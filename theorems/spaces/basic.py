@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from theorems.claims.parameters import Draw
-from theorems.claims.sizes import LARGEST_SIZE
-from theorems.claims.space import Size, Sizes, Space, resolve, space_behind
+from theorems.arithmetic import reader
+from theorems.domains.parameters import Draw
+from theorems.domains.sizes import LARGEST_SIZE, Size, Sizes, resolve
+from theorems.domains.space import Space, space_behind
 from theorems.inputs import Array, InputError, floats, whole
 
 SLACK = 2.0**-41
@@ -142,7 +143,7 @@ def joint(**spaces: Space) -> Space:
     parts = {name: _space(space).scoped(name) for name, space in spaces.items()}
     return Space(
         f"joint({', '.join(f'{name}={space}' for name, space in parts.items())})",
-        lambda draw, sizes: tuple(space.build(draw, sizes) for space in parts.values()),
+        lambda draw, sizes: tuple(space.value(draw, sizes) for space in parts.values()),
         {name: values for space in parts.values() for name, values in space.sizes.items()},
         parts=parts,
     )
@@ -150,7 +151,7 @@ def joint(**spaces: Space) -> Space:
 
 def builds(f: Callable[..., Any], /, **spaces: Space) -> Space:
     """The space of `f(**values)`, for a value from each of the given spaces."""
-    built = joint(**spaces).map(lambda values: f(**dict(zip(spaces, values, strict=True))))
+    built = joint(**spaces).map(lambda values: reader().callee(f)(**dict(zip(spaces, values, strict=True))))
     arguments = "".join(f", {name}={space}" for name, space in spaces.items())
     return replace(built, description=f"builds({getattr(f, '__name__', 'f')}{arguments})")
 
@@ -162,7 +163,7 @@ def one_of(*spaces: Space) -> Space:
     options = [_space(space).scoped(f"option{i}") for i, space in enumerate(spaces)]
     return Space(
         f"one_of({', '.join(map(repr, options))})",
-        lambda draw, sizes: options[sizes["_choice"]].build(draw, sizes),
+        lambda draw, sizes: options[sizes["_choice"]].value(draw, sizes),
         {name: values for space in options for name, values in space.sizes.items()} | {"_choice": range(len(options))},
         options[0].shape if len({space.shape for space in options}) == 1 else None,
         parts=options[0].parts,

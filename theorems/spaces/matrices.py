@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from theorems.arithmetic import adjoint, at_least, hermitian_part
-from theorems.claims.parameters import Draw
-from theorems.claims.space import Size, Sizes, Space
+from theorems.domains.parameters import Draw
+from theorems.domains.sizes import Size, Sizes
+from theorems.domains.space import Space
 from theorems.inputs import Array, InputError
 
 from .basic import SLACK, define

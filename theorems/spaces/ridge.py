@@ -5,8 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from theorems.claims.parameters import Draw
-from theorems.claims.space import Size, Space
+from theorems.domains.parameters import Draw
+from theorems.domains.protocols import KIND
+from theorems.domains.sizes import Size
+from theorems.domains.space import Space
 from theorems.fits.splines import roughness
 from theorems.inputs import Array
 
@@ -40,7 +42,7 @@ def _penalty(draw: Draw, p: int, kind: int) -> Array:
 
 def ridge_matrix(p: Size) -> Space:
     """A penalty K: the identity, diagonal, differences, cubic-spline roughness, a graph Laplacian, or any PSD."""
-    return define("ridge_matrix", (p,), _penalty, is_psd, (p, p), private={"_kind": range(len(PENALTIES))})
+    return define("ridge_matrix", (p,), _penalty, is_psd, (p, p), private={KIND: range(len(PENALTIES))})
 
 
 def design(n: Size, p: Size) -> Space:
@@ -62,5 +64,5 @@ def ridge_problem(n: Size, p: Size) -> Space:
         singular = np.linalg.eigvalsh(both)[0] * 2**20 <= size
         return X, K + np.eye(p) * np.where(singular, np.maximum(size, 1), 0)
 
-    pair = define("ridge_problem", (n, p), build, private={"_kind": range(len(PENALTIES))})
+    pair = define("ridge_problem", (n, p), build, private={KIND: range(len(PENALTIES))})
     return replace(pair, shape=None, parts={"X": design(n, p), "K": psd(p)})

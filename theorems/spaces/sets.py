@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 
 from theorems import convex
-from theorems.claims.parameters import Draw
-from theorems.claims.space import Size, Space, resolve
 from theorems.convex import ClosedSet
+from theorems.domains.parameters import Draw
+from theorems.domains.protocols import KIND
+from theorems.domains.sizes import Size, resolve
+from theorems.domains.space import Space
 from theorems.inputs import Array
 
 from .basic import define
@@ -60,6 +62,7 @@ KINDS: dict[str, Callable[[Draw, int], ClosedSet]] = {
     "l2 image": lambda draw, k: convex.L2Image(_data(draw, k, k + 1), _size(draw)),
     "elastic-net image": lambda draw, k: convex.ElasticNetImage(_data(draw, k, k + 1), _size(draw)),
 }
+_ANY_KIND: dict[str, Any] = {KIND: range(len(KINDS))}
 
 
 def _placed(draw: Draw, inner: ClosedSet, n: int) -> tuple[ClosedSet, Array]:
@@ -73,15 +76,15 @@ def _any_set(draw: Draw, n: int, k: int, kind: int) -> tuple[ClosedSet, Array]:
     return _placed(draw, list(KINDS.values())[kind](draw, k), n)
 
 
-def _of_sets(name: str, n: Size, build: Callable[..., Any], *parts: Space, **private: Any) -> Space:
+def _of_sets(name: str, n: Size, build: Callable[..., Any], private: dict[str, Any], *parts: Space) -> Space:
     dimensions = {"_dimension": lambda **sizes: range(1, resolve(n, sizes) + 1)}
-    space = define(name, (n,), build, private={f"_{key}": values for key, values in private.items()} | dimensions)
+    space = define(name, (n,), build, private={**private, **dimensions})
     return replace(space, shape=None, parts=dict(zip("SL", parts, strict=True))) if parts else space
 
 
 def convex_set(n: Size) -> Space:
     """A closed convex set in ℝⁿ. Points, flat sets and sets that miss the origin are among them."""
-    space = _of_sets("convex_set", n, lambda draw, n, kind, k: _any_set(draw, n, k, kind)[0], kind=range(len(KINDS)))
+    space = _of_sets("convex_set", n, lambda draw, n, kind, k: _any_set(draw, n, k, kind)[0], _ANY_KIND)
     return replace(space, contains=lambda S, sizes: isinstance(S, ClosedSet) and S.is_convex)
 
 
@@ -100,7 +103,7 @@ def convex_set_in_subspace(n: Size) -> Space:
         S, basis = _any_set(draw, n, k, kind)
         return S, convex.Subspace(basis)
 
-    return _of_sets("convex_set_in_subspace", n, build, convex_set(n), subspace(n), kind=range(len(KINDS)))
+    return _of_sets("convex_set_in_subspace", n, build, _ANY_KIND, convex_set(n), subspace(n))
 
 
 def finite_set_in_subspace(n: Size) -> Space:
@@ -111,7 +114,7 @@ def finite_set_in_subspace(n: Size) -> Space:
         return convex.FiniteSet(_data(draw, count, k) @ basis.T), convex.Subspace(basis)
 
     closed = replace(convex_set(n), contains=lambda S, sizes: isinstance(S, ClosedSet))
-    return _of_sets("finite_set_in_subspace", n, build, closed, subspace(n), count=(2, 3))
+    return _of_sets("finite_set_in_subspace", n, build, {"_count": (2, 3)}, closed, subspace(n))
 
 
 def nested_convex_sets(n: Size) -> Space:
@@ -125,6 +128,4 @@ def nested_convex_sets(n: Size) -> Space:
         scale = np.rint(256 * draw(low=0, high=1)) / 256
         return L.placed(shift=(1 - scale) * members[0], scale=scale), L
 
-    return _of_sets(
-        "nested_convex_sets", n, build, convex_set(n), convex_set(n), kind=range(len(KINDS)), corners=(1, 2, 3)
-    )
+    return _of_sets("nested_convex_sets", n, build, _ANY_KIND | {"_corners": (1, 2, 3)}, convex_set(n), convex_set(n))

@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from theorems.arithmetic import hermitian_part
-from theorems.claims.parameters import Draw
-from theorems.claims.space import Size, Space
+from theorems.domains.parameters import Draw
+from theorems.domains.sizes import Size
+from theorems.domains.space import Space
 from theorems.inputs import Array
 
 from .basic import SLACK, define

@@ -1,0 +1,128 @@
+"""NumPy's convolutions, and its polynomials as vectors of coefficients with the highest first."""
+
+import operator
+from functools import partial, reduce
+from typing import Any
+
+import numpy as np
+
+from .composites import inexact
+from .duck import FUNCTIONS, ducks, implements
+from .signals import Unsupported
+
+
+def _vectors(*values: Any) -> list[Any]:
+    vectors = [np.atleast_1d(value) for value in ducks(*values)]
+    if any(vector.ndim != 1 or not vector.size for vector in vectors):
+        raise Unsupported("coefficients that are not a vector")
+    return vectors
+
+
+@implements(np.convolve)
+def convolve(a: Any, v: Any, mode: str = "full") -> Any:
+    short, long = sorted(_vectors(a, v), key=len)
+    spare = len(short) - 1
+    full = reduce(np.add, (np.pad(entry * long, (i, spare - i)) for i, entry in enumerate(short)))
+    return full[{"full": slice(None), "same": slice(spare // 2, spare // 2 + len(long)), "valid": slice(spare, len(long))}[mode]]
+
+
+@implements(np.correlate)
+def correlate(a: Any, v: Any, mode: str = "valid") -> Any:
+    a, v = _vectors(a, v)
+    if len(a) < len(v):
+        return correlate(v, a, mode)[::-1].conj()
+    return convolve(a, v[::-1].conj(), mode)
+
+
+def _without_leading_zeros(p: Any) -> Any:
+    while len(p) > 1 and p[0] == 0:
+        p = p[1:]
+    return p
+
+
+@implements(np.polymul)
+def polymul(a1: Any, a2: Any) -> Any:
+    return convolve(*map(_without_leading_zeros, _vectors(a1, a2)))
+
+
+def _termwise(ufunc: np.ufunc, a1: Any, a2: Any) -> Any:
+    both = _vectors(a1, a2)
+    return ufunc(*(np.pad(p, (max(map(len, both)) - len(p), 0)) for p in both))
+
+
+FUNCTIONS.update({np.polyadd: partial(_termwise, np.add), np.polysub: partial(_termwise, np.subtract)})
+
+
+@implements(np.poly)
+def poly(seq_of_zeros: Any) -> Any:
+    """From the roots, or for a matrix by the Faddeev–LeVerrier recurrence."""
+    a = inexact(np.atleast_1d(seq_of_zeros))
+    if a.ndim == 1:
+        result = reduce(convolve, (np.stack([1, -root]) for root in a))
+    else:
+        size, _ = a.shape
+        coefficients, product = [1], 0 * a
+        for k in range(1, size + 1):
+            product = a @ (product + np.eye(size, dtype=int) * coefficients[-1])
+            coefficients.append(-np.trace(product) / k)
+        result = np.stack(coefficients)
+    if a.is_complex and np.allclose(result, result.real):
+        raise Unsupported("roots that may be conjugate, for which NumPy's coefficients are real")
+    return result
+
+
+@implements(np.roots)
+def roots(p: Any) -> Any:
+    """The eigenvalues of the companion matrix, once NumPy's zeros are stripped from both ends."""
+    (p,) = _vectors(p)
+    kept = np.flatnonzero(p)
+    if len(kept) < 2:
+        raise Unsupported("the roots of a monomial")
+    first, last = kept[[0, -1]]
+    companion = np.vstack([-p[first + 1 : last + 1] / p[first], np.eye(last - first, dtype=int)[:-1]])
+    return np.pad(np.linalg.eigvals(companion), (0, len(p) - 1 - last))
+
+
+@implements(np.polyval)
+def polyval(p: Any, x: Any) -> Any:
+    p, x = ducks(p, x)
+    value = np.zeros_like(x)
+    for coefficient in p:
+        value = value * x + coefficient
+    return value
+
+
+@implements(np.polyder)
+def polyder(p: Any, m: int = 1) -> Any:
+    if m < 0 or p.ndim != 1:
+        raise Unsupported("this use of numpy.polyder")
+    for _ in range(m):
+        p = p[:-1] * np.arange(len(p) - 1, 0, -1)
+    return p
+
+
+@implements(np.polyint)
+def polyint(p: Any, m: int = 1, k: Any = None) -> Any:
+    p, constants = _vectors(p, 0 if k is None else k)
+    for constant in np.broadcast_to(constants, operator.index(m)):
+        p = np.append(p / np.arange(len(p), 0, -1), constant)
+    return p
+
+
+@implements(np.vander)
+def vander(x: Any, N: int | None = None, increasing: bool = False) -> Any:
+    (x,) = _vectors(x)
+    powers = np.arange(len(x) if N is None else operator.index(N))
+    return x[:, None] ** (powers if increasing else powers[::-1])
+
+
+@implements(np.polyfit)
+def polyfit(x: Any, y: Any, deg: int, *, w: Any = None) -> Any:
+    x, y, w = ducks(x, y, w)
+    design = vander(inexact(x), int(deg) + 1)
+    if w is not None:
+        design, y = design * w[:, None], (y.T * w).T
+    scale = np.max(np.abs(design), axis=0)  # any scale gives the same fit at full rank, and this one is rational
+    if np.any(scale == 0) or np.linalg.matrix_rank(design / scale) <= deg:
+        raise Unsupported("a polynomial fit that is not unique")
+    return ((np.linalg.pinv(design / scale) @ y).T / scale).T

@@ -1,0 +1,89 @@
+"""Who is running the body just now. A rewritten body asks its reader about every call and number.
+
+This reader is the plain one, and changes nothing. `reading` has those for batches and for exact runs.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
+
+from .signals import Unsupported
+
+
+class Reader:
+    is_exact = False
+    writes = False
+    """Whether the body is known to write into its arrays, so that each must be a stand-in and each view a true one."""
+
+    def callee(self, function: Any) -> Any:
+        """What to call in place of a function."""
+        return function
+
+    def body(self, function: Any) -> Any:
+        """The same for a claim's own function, which is read wherever it is installed."""
+        return function
+
+    def joiner(self, joiner: Any) -> Any:
+        """What to index in place of `np.r_` or `np.c_`."""
+        return joiner
+
+    def literal(self, value: float | complex, text: str) -> Any:
+        return value
+
+    def inside(self, value: Any) -> Any:
+        """The value of a local name, or of a part of one."""
+        return value
+
+    def outside(self, value: Any, name: str, is_computed: bool) -> Any:
+        """The value of a name from outside the function. `is_computed` if its file assigns it more than literals."""
+        return value
+
+    def operate(self, operation: Callable[[Any, Any], Any], left: Any, right: Any) -> Any:
+        return operation(left, right)
+
+    def operand(self, operation: Callable[[Any, Any], Any], right: Any) -> Any:
+        """The right side of an assignment such as `a[i] /= 3`."""
+        return right
+
+    def array(self, value: Any) -> Any:
+        """Numbers, or nested lists of them, as a stand-in array of this reader's kind."""
+        return value
+
+    def stray(self, floats: Any) -> Any:
+        """Floats that have met an exact array in code that was not rewritten."""
+        return floats
+
+    def release(self, duck: Any) -> Any:
+        """The plain value of a stand-in, if foreign code is running and may have it. Otherwise None."""
+        return None
+
+    def instead(self, function: Any, args: tuple[Any, ...], kwargs: Mapping[str, Any], refusal: Unsupported) -> Any:
+        """The result of a call that the stand-ins have refused."""
+        raise refusal
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        token = _current.set(self)
+        try:
+            yield
+        finally:
+            _current.reset(token)
+
+
+_PLAIN = Reader()
+_current: ContextVar[Reader] = ContextVar("reader", default=_PLAIN)
+reader = _current.get
+
+
+def standing_in(
+    implementation: Callable[..., Any], function: Any, args: tuple[Any, ...], kwargs: Mapping[str, Any]
+) -> Any:
+    """Call our implementation of a function. A keyword or a type that it does not know is a refusal."""
+    try:
+        return implementation(*args, **kwargs)
+    except Unsupported as signal:
+        refusal = signal
+    except TypeError as error:
+        refusal = Unsupported(f"this use of {getattr(function, '__name__', function)} ({error})")
+    return reader().instead(function, args, kwargs, refusal)

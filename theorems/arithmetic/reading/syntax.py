@@ -1,0 +1,162 @@
+"""Compiling the twin of a function, which asks the current reader about what it calls and what it computes with."""
+
+import ast
+import copy
+import operator
+from collections.abc import Callable
+from functools import lru_cache
+from types import CellType, CodeType, FunctionType
+from typing import Any
+
+from theorems.arithmetic.readers import reader
+
+from . import source
+from .source import Definition, File
+
+_READER, _OPERATOR = "_theorems_reader", "_theorems_operator"
+_CELLS = {_READER: CellType(reader), _OPERATOR: CellType(operator)}
+_OPERATIONS: dict[type, str] = {
+    ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "truediv", ast.Pow: "pow", ast.MatMult: "matmul",
+    ast.FloorDiv: "floordiv", ast.Mod: "mod",
+}  # fmt: skip
+
+
+def _ask(question: str, at: ast.AST, *arguments: Any) -> ast.expr:
+    """`reader().question(*arguments)`"""
+    method = ast.Attribute(ast.Call(ast.Name(_READER, ast.Load()), [], []), question, ast.Load())
+    nodes = [argument if isinstance(argument, ast.expr) else ast.Constant(argument) for argument in arguments]
+    return ast.copy_location(ast.Call(method, nodes, []), at)
+
+
+def _operation(name: str) -> ast.expr:
+    return ast.Attribute(ast.Name(_OPERATOR, ast.Load()), name, ast.Load())
+
+
+class Calls(ast.NodeTransformer):
+    """Rewrites calls alone, which is all that a batch needs."""
+
+    def __init__(self, file: File, definition: Definition) -> None:
+        self.file = file
+
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        self.generic_visit(node)
+        node.func = _ask("callee", node.func, node.func)
+        return node
+
+    def visit_Subscript(self, node: ast.Subscript) -> ast.expr:
+        is_joiner = source.last_name(node.value) in ("r_", "c_")
+        self.generic_visit(node)
+        if is_joiner:
+            node.value = _ask("joiner", node, node.value)
+        return node
+
+    def visit_match_case(self, node: ast.match_case) -> ast.match_case:
+        pattern, node.pattern = node.pattern, ast.MatchAs()  # a pattern is not an expression
+        self.generic_visit(node)
+        node.pattern = pattern
+        return node
+
+    def visit_arg(self, node: ast.arg) -> ast.arg:
+        node.annotation = None
+        return node
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+        node.returns = None
+        return self.generic_visit(node)
+
+
+class Numbers(Calls):
+    """Rewrites literals, operators and names too, so that no float is computed with unseen."""
+
+    def __init__(self, file: File, definition: Definition) -> None:
+        super().__init__(file, definition)
+        self.locals = {
+            node.arg if isinstance(node, ast.arg) else node.id
+            for node in ast.walk(definition)
+            if isinstance(node, ast.arg) or (isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store))
+        }
+
+    def visit_Constant(self, node: ast.Constant) -> ast.expr:
+        if not isinstance(node.value, float | complex):
+            return node
+        text = self.file.lines[node.lineno - 1][node.col_offset : node.end_col_offset].decode(errors="replace")
+        try:
+            is_faithful = complex(text) == node.value
+        except ValueError:  # before Python 3.12, positions inside an f-string are not
+            is_faithful = False
+        return _ask("literal", node, node, text if is_faithful else repr(node.value))
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
+        self.generic_visit(node)
+        if type(node.op) not in _OPERATIONS:
+            return node
+        return _ask("operate", node, _operation(_OPERATIONS[type(node.op)]), node.left, node.right)
+
+    def visit_AugAssign(self, node: ast.AugAssign) -> ast.stmt:
+        self.generic_visit(node)
+        if type(node.op) not in _OPERATIONS:
+            return node
+        operation = _operation("i" + _OPERATIONS[type(node.op)])
+        if not isinstance(node.target, ast.Name):  # its parts must be evaluated only once
+            node.value = _ask("operand", node, operation, node.value)
+            return node
+        current = _ask("inside", node, ast.Name(node.target.id, ast.Load()))
+        return ast.copy_location(ast.Assign([node.target], _ask("operate", node, operation, current, node.value)), node)
+
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        return _ask("inside", node, super().visit_Call(node))
+
+    def visit_Subscript(self, node: ast.Subscript) -> ast.expr:
+        super().visit_Subscript(node)
+        return _ask("inside", node, node) if isinstance(node.ctx, ast.Load) else node
+
+    def visit_Name(self, node: ast.Name | ast.Attribute) -> ast.expr:
+        root, name = node, ast.unparse(node)
+        while isinstance(root, ast.Attribute):
+            root = root.value  # type: ignore[assignment]
+        self.generic_visit(node)
+        if not isinstance(node.ctx, ast.Load):
+            return node
+        if not isinstance(root, ast.Name) or root.id in self.locals:
+            return _ask("inside", node, node)
+        return _ask("outside", node, node, name, root.id in self.file.computed_names)
+
+    visit_Attribute = visit_Name
+
+
+@lru_cache(4096)
+def _twin_code(code: CodeType, filename: str, rewriter: type[Calls]) -> CodeType | None:
+    found = source.find(code)
+    if found is None:
+        return None
+    file, definition = found[0], copy.deepcopy(found[1])
+    definition.args.defaults, definition.args.kw_defaults = [], [None] * len(definition.args.kwonlyargs)
+    if isinstance(definition, ast.FunctionDef):
+        definition.decorator_list = []
+    rewritten = rewriter(file, definition).visit(definition)
+
+    # The surroundings give it the same free variables, and the class by which private names are mangled.
+    scopes = code.co_qualname.split(".")[:-1]
+    owner = scopes[-1] if scopes and scopes[-1].isidentifier() else "_"
+    module = ast.parse(f"def surroundings({', '.join((*code.co_freevars, *_CELLS))}):\n class {owner}: pass")
+    holder = module.body[0].body[0]  # type: ignore[attr-defined]
+    holder.body = [rewritten if isinstance(rewritten, ast.stmt) else ast.Expr(rewritten)]
+    twin = compile(ast.fix_missing_locations(module), filename, "exec", dont_inherit=True)
+    for _ in ("surroundings", "class", "function"):
+        twin = [constant for constant in twin.co_consts if isinstance(constant, CodeType)][-1]
+    return twin if {*twin.co_freevars} <= {*code.co_freevars, *_CELLS} else None
+
+
+def twin(function: FunctionType, rewriter: type[Calls]) -> Callable[..., Any] | None:
+    """It shares the function's globals and closure. None if there is no source to read."""
+    original = function.__code__
+    if _READER in original.co_freevars:
+        return function
+    code = _twin_code(original, original.co_filename, rewriter)
+    if code is None:
+        return None
+    cells = dict(zip(original.co_freevars, function.__closure__ or (), strict=True)) | _CELLS
+    closure = tuple(cells[name] for name in code.co_freevars)
+    result = FunctionType(code, function.__globals__, function.__name__, function.__defaults__, closure)
+    result.__kwdefaults__ = function.__kwdefaults__
+    return result

@@ -1,0 +1,29 @@
+"""A value may be lists, tuples and dicts of arrays."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from .duck import Duck
+
+
+def is_container(value: Any) -> bool:
+    return type(value) in (list, tuple, dict) or _is_named_tuple(value)
+
+
+def _is_named_tuple(value: Any) -> bool:
+    return isinstance(value, tuple) and hasattr(value, "_make")
+
+
+def each_leaf(value: Any, f: Callable[[Any], Any]) -> Any:
+    if type(value) in (list, tuple):
+        return type(value)([each_leaf(item, f) for item in value])
+    if type(value) is dict:
+        return {key: each_leaf(item, f) for key, item in value.items()}
+    return value._make(each_leaf(item, f) for item in value) if _is_named_tuple(value) else f(value)
+
+
+def own_copy(value: Any) -> Any:
+    """For a function that may write to its argument."""
+    return each_leaf(value, lambda leaf: leaf.copy() if isinstance(leaf, Duck | np.ndarray | set | bytearray) else leaf)

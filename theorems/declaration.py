@@ -1,0 +1,153 @@
+"""A claim: an inert statement, with what is known and expected of it."""
+
+import inspect
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from .claims.statement import Condition, Statement
+from .domains.domain import Domain, assign
+from .domains.driving import is_strategy
+from .domains.space import Space
+from .inputs import InputError, positive, whole
+from .judge import Answer, decide
+
+
+@dataclass(eq=False, repr=False)
+class Claim(Statement):
+    """Made by the `claim` decorator. Call it on one case, or give it to `check`."""
+
+    name: str
+    wider: Mapping[str, Any]
+    expect: str
+    cases: int | None
+    source: str
+    location: tuple[str, int]
+    """The file and line of the body."""
+    dropped: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        self.__name__ = self.name  # by this, decorators such as pytest's marks know it for a function
+
+    @property
+    def body(self) -> Callable[..., Any]:
+        return self.conclusion.function
+
+    @property
+    def statement(self) -> str:
+        """The first paragraph of the body's docstring."""
+        return " ".join((inspect.getdoc(self.body) or "").partition("\n\n")[0].split())
+
+    @property
+    def remark(self) -> str:
+        """The rest of the docstring."""
+        return " ".join((inspect.getdoc(self.body) or "").partition("\n\n")[2].split())
+
+    @property
+    def title(self) -> str:
+        return self.name + "".join(f".without({name!r})" for name in self.dropped)
+
+    @property
+    def module(self) -> str:
+        return str(getattr(self.body, "__module__", ""))
+
+    @property
+    def is_importable(self) -> bool:
+        """Whether it stands at the top level of a file, where the command line can find it."""
+        file = self.location[0]
+        return (
+            self.name.isidentifier()
+            and getattr(self.body, "__qualname__", "") == self.name
+            and "ipykernel" not in file
+            and os.path.isfile(file)
+        )
+
+    def __repr__(self) -> str:
+        return f"<claim {self.title}: {self.statement}>" if self.statement else f"<claim {self.title}>"
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Answer:
+        """Whether the claim holds on one case. Raises `PremiseError` for a case that it is not about."""
+        order = list(dict.fromkeys([*self.conclusion.takes, *self.domain.variables]))
+        if len(args) <= len(self.domain.variables) - len(kwargs.keys() - self.domain.ranges.keys()):
+            order = [name for name in order if name in self.domain.variables]
+        given = dict(zip(order, args, strict=False))
+        unknown = kwargs.keys() - {*self.domain.variables, *self.domain.ranges}
+        if len(args) > len(order) or unknown or given.keys() & kwargs or set(self.domain.variables) - {*given, *kwargs}:
+            raise TypeError(f"{self.name} takes one value for each of: {', '.join(self.domain.variables) or 'nothing'}")
+        return decide(self, given | kwargs)
+
+    def without(self, premise: str) -> "Claim":
+        """The same claim less one premise."""
+        if premise not in self.premises:
+            known = ", ".join(self.premises) or "it has none"
+            raise InputError(f"{self.title} has no premise {premise!r} ({known})")
+        domain = self.domain
+        if premise in self.wider:
+            wider = self.wider[premise]
+            joint = () if isinstance(wider, Mapping) else wider if isinstance(wider, list | tuple) else [wider]
+            domain = domain.widened(assign(joint, wider if isinstance(wider, Mapping) else {}))
+        premises = {name: condition for name, condition in self.premises.items() if name != premise}
+        return replace(self, domain=domain, premises=premises, dropped=(*self.dropped, premise))
+
+
+def require_claim(value: Any) -> Claim:
+    if not isinstance(value, Claim):
+        raise InputError(f"{getattr(value, '__name__', repr(value))} is not a claim; decorate it with @claim(...)")
+    return value
+
+
+def claim(
+    *joint: Any,
+    sizes: Mapping[str, Any] | None = None,
+    premises: Mapping[str, Callable[..., Any]] | None = None,
+    wider: Mapping[str, Any] | None = None,
+    expect: str = "survived",
+    cases: int | None = None,
+    source: str = "",
+    accuracy: Any = None,
+    **variables: Any,
+) -> Callable[[Callable[..., Any]], Claim]:
+    """State that a function's relations hold for all values of its variables.
+
+    Each variable ranges over a space or a Hypothesis strategy, and a joint space fills several.
+    `sizes` gives the range of a named size, `premises` names conditions on the variables, and `wider` gives
+    the spaces that take over when a premise is dropped. `cases` is the default budget of `check`.
+    `accuracy` is the relative error that you vouch for in solvers and other code that we cannot see into.
+    """
+    if isinstance(accuracy, Space) or is_strategy(accuracy):
+        variables, accuracy = variables | {"accuracy": accuracy}, None
+    if accuracy is not None and (accuracy := positive(accuracy, "accuracy")) >= 1:
+        raise InputError(f"accuracy is a relative error, and must be below 1, but is {accuracy:g}")
+    if len(joint) == 1 and inspect.isfunction(joint[0]):
+        raise InputError(f"write @claim(...) with brackets above {joint[0].__name__}, and give each variable a space")
+    if expect not in ("survived", "refuted"):
+        raise InputError(f"expect must be 'survived' or 'refuted', not {expect!r}")
+    if premises is not None and not isinstance(premises, Mapping):
+        raise InputError("premises must map a name to a function, as in {'ordered': lambda a, b: le(a, b)}")
+    if unknown := (wider or {}).keys() - (premises or {}).keys():
+        raise InputError(f"wider names {min(unknown)!r}, which is not a premise")
+    domain = Domain(assign(joint, variables), dict(sizes or {}))
+    budget = None if cases is None else whole(cases, "cases", 1)
+
+    def decorate(body: Callable[..., Any]) -> Claim:
+        name = getattr(body, "__name__", "claim")
+        conclusion = Condition(body, domain, name)
+        conditions = {
+            key: Condition(f, domain, f"the premise {key!r} of {name}") for key, f in (premises or {}).items()
+        }
+        used = {taken for condition in (conclusion, *conditions.values()) for taken in condition.takes}
+        if unused := [variable for variable in variables if variable not in used]:
+            raise InputError(f"{name} has a space for {unused[0]!r}, but does not take it")
+        used |= {size for space in domain.spaces.values() for size in space.sizes}
+        if (unused := [size for size in domain.given_sizes if size not in used]) and not any(
+            map(callable, domain.ranges.values())
+        ):
+            raise InputError(f"{name} has a range for the size {unused[0]!r}, but nothing has that size")
+        code = getattr(inspect.unwrap(body), "__code__", None)
+        location = (code.co_filename, code.co_firstlineno) if code else ("", 0)
+        return Claim(
+            domain, conditions, conclusion, accuracy, name, dict(wider or {}), expect, budget, source, location
+        )
+
+    return decorate

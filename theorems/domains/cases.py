@@ -1,0 +1,114 @@
+"""One case: in floats, exactly, and nudged."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from theorems.arithmetic import Exact, ExactReader, Source, Unsupported
+from theorems.arithmetic.numbers import Complex, scalar, simple_fraction
+from theorems.arithmetic.values import each_leaf
+from theorems.inputs import Array
+
+from .domain import Domain, Names, named
+from .parameters import Draw, Layout
+from .sizes import Sizes
+from .space import Space
+
+_CALLERS_DENOMINATOR = 10**4  # a caller's float is read as a fraction no finer than this
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    sizes: Sizes
+    parameters: Array | None
+    """From these the domain's spaces build their values, which are then exact members of the spaces."""
+    given: Mapping[str, Any] = field(default_factory=dict)
+    """Values that come as they are, from Hypothesis or from a caller. Their floats may have been rounded."""
+
+    @property
+    def is_callers(self) -> bool:
+        """Whether a caller chose it, and not the search."""
+        return self.parameters is None
+
+    def plain(self, domain: Domain) -> dict[str, Any]:
+        built = {} if self.parameters is None else domain.build(self.parameters, self.sizes)
+        return {**self.sizes, **built, **self.given}
+
+    def as_given(self, domain: Domain) -> "Case":
+        """The case of a caller who passes this one's floats."""
+        values = self.plain(domain)
+        return Case(self.sizes, None, {name: values[name] for name in domain.variables})
+
+    def exact(self, domain: Domain, reader: ExactReader) -> dict[str, Any]:
+        """To be called while `reader` is reading."""
+        values: dict[str, Any] = dict(self.sizes)
+        for names, value in self._built_exactly(domain, reader):
+            for name, part in named(names, value).items():
+                values[name] = reader.exact(part, Source(name, "constant"), may_be_typed=True)
+        for name, value in self.given.items():
+            values[name] = reader.exact(each_leaf(value, _as_fractions), Source(name, "input"))
+        return values
+
+    def _built_exactly(self, domain: Domain, reader: ExactReader) -> Iterator[tuple[Names, Any]]:
+        if self.parameters is None or not domain.spaces:
+            return
+        layout = domain.layout(self.sizes)
+        draw = Draw(Exact.of(layout.exactly(self.parameters)))
+
+        def in_floats(space: Space, start: int, parameters: Array) -> Any:
+            plain = Draw(_confined(layout, parameters), start)
+            value = space.value(plain, self.sizes)
+            draw.taken = plain.taken
+            return value
+
+        for names, space in domain.spaces.items():
+            start = draw.taken
+            try:
+                yield names, space.value(draw, self.sizes)
+            except Unsupported as refusal:
+                refusal.dismiss()
+                build = partial(in_floats, space, start)
+                yield names, reader.cross(build, f"theorems.spaces.{space}", (draw.parameters,), {})
+
+    def nudged(self, domain: Domain, nudge: Callable[[Array], Array]) -> "Case":
+        """With its floats moved, but not out of their bounds."""
+        given = each_leaf(dict(self.given), lambda value: nudge(np.asarray(value))[()] if _is_float(value) else value)
+        if self.parameters is None:
+            return Case(self.sizes, None, given)
+        return Case(self.sizes, _confined(domain.layout(self.sizes), nudge(self.parameters)), given)
+
+    def given_floats(self) -> list[Array]:
+        found: list[Array] = []
+        each_leaf(dict(self.given), lambda value: found.append(np.ravel(value)) if _is_float(value) else None)
+        return found
+
+    @property
+    def is_rounded(self) -> bool:
+        """Whether a given float is no simple fraction, and so stands for a number that we do not know."""
+        return any(_as_fractions(floats) is floats for floats in self.given_floats())
+
+
+def _confined(layout: Layout, parameters: Array) -> Array:
+    return layout.confine(parameters[:, None])[:, 0]
+
+
+def _is_float(value: Any) -> bool:
+    return isinstance(value, float | complex) or (
+        isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "fc"
+    )
+
+
+def _as_fractions(value: Any) -> Any:
+    """Floats as the simple fractions that round to them, if all of them are such. Otherwise the value itself."""
+    if not _is_float(value) or not np.size(value):
+        return value
+    entries = []
+    for entry in np.ravel(value).tolist():
+        parts = [simple_fraction(x, _CALLERS_DENOMINATOR) if np.isfinite(x) else x for x in (entry.real, entry.imag)]
+        if None in parts:
+            return value
+        entries.append(Complex(*map(scalar, parts)) if isinstance(entry, complex) else scalar(parts[0]))
+    return Exact.of(np.array(entries, object).reshape(np.shape(value)))

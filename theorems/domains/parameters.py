@@ -1,0 +1,117 @@
+"""The flat vector of reals from which a case is built."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+
+from theorems.arithmetic.numbers import simple_fraction
+from theorems.inputs import Array, InputError
+
+MOST_PARAMETERS = 200_000
+_BOUND_ERROR = Fraction(1, 2**48)  # relative: a few roundings
+
+
+@dataclass(frozen=True)
+class Block:
+    """The parameters that a builder takes in one draw."""
+
+    where: slice
+    shape: tuple[int, ...]
+    low: float
+    high: float
+    whole: bool
+    positive: bool
+
+    @property
+    def plainest(self) -> float:
+        return 1.0 if self.positive else min(max(0.0, self.low), self.high)
+
+
+class Draw:
+    """Hands a builder its parameters, in whichever arithmetic they are.
+
+    Without parameters it is a dry run, which hands out the plainest values and records the blocks.
+    """
+
+    def __init__(self, parameters: Array | None = None, taken: int = 0) -> None:
+        self.parameters, self.taken = parameters, taken
+        self.blocks: list[Block] = []
+
+    def __call__(
+        self, *shape: int, low: float = -np.inf, high: float = np.inf, whole: bool = False, positive: bool = False
+    ) -> Array:
+        where = slice(self.taken, self.taken + math.prod(shape))
+        self.taken = where.stop
+        if self.parameters is not None:
+            values = self.parameters[where].reshape(shape).copy()
+        elif self.taken > MOST_PARAMETERS:
+            raise InputError(f"a case may have at most {MOST_PARAMETERS:,} parameters, and these sizes need more")
+        else:
+            self.blocks.append(Block(where, shape, 0.0 if positive else low, high, whole, positive))
+            values = np.full(shape, self.blocks[-1].plainest)
+        if whole:
+            return values.astype(int) if shape else values.astype(int).item()
+        return values[()] if isinstance(values, np.ndarray) and not shape else values
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The blocks of a parameter vector, and its bounds as columns: one row for each parameter."""
+
+    blocks: tuple[Block, ...]
+
+    @property
+    def size(self) -> int:
+        return self.blocks[-1].where.stop if self.blocks else 0
+
+    def _column(self, field: str, dtype: type = float) -> Array:
+        values: Array = np.array([getattr(block, field) for block in self.blocks], dtype)
+        return np.repeat(values, [math.prod(block.shape) for block in self.blocks])[:, None]
+
+    low = cached_property(lambda self: self._column("low"))
+    high = cached_property(lambda self: self._column("high"))
+    plainest = cached_property(lambda self: self._column("plainest"))
+    whole = cached_property(lambda self: self._column("whole", bool))
+    positive = cached_property(lambda self: self._column("positive", bool))
+
+    def confine(self, parameters: Array) -> Array:
+        """Move each column to a nearby valid parameter vector."""
+        inside = np.clip(np.where(self.whole, np.rint(parameters), parameters), self.low, self.high)
+        return np.where((self.positive & (inside <= 0)) | ~np.isfinite(inside), self.plainest, inside) + 0.0
+
+    def exactly(self, parameters: Array) -> Array:
+        """What a parameter vector stands for, as fractions."""
+        exact = [rational(x) for x in parameters.tolist()]
+        for block in self.blocks:
+            low, high = _surely_within(block.low, 1), _surely_within(block.high, -1)
+            if low <= high and not block.whole:
+                exact[block.where] = [min(max(x, low), high) for x in exact[block.where]]
+        return np.array(exact, object)
+
+
+def dry_run(builders: Iterable[Callable[[Draw, Any], Any]], sizes: Mapping[str, int]) -> Layout:
+    draw = Draw()
+    with np.errstate(all="ignore"):
+        for build in builders:
+            build(draw, sizes)
+    return Layout(tuple(block for block in draw.blocks if 0 not in block.shape))
+
+
+@lru_cache(256)
+def _surely_within(bound: float, inwards: int) -> Fraction | float:
+    """A bound such as √2 has been rounded, perhaps outwards, so exact values keep a little away from it."""
+    if math.isinf(bound):
+        return bound
+    simple = simple_fraction(float(bound))
+    return Fraction(bound) + inwards * abs(Fraction(bound)) * _BOUND_ERROR if simple is None else simple
+
+
+@lru_cache(4096)
+def rational(parameter: float) -> Fraction:
+    """The exact meaning of a parameter: the simple fraction that rounds to it, or else its own value."""
+    return simple_fraction(float(parameter)) or Fraction(parameter)

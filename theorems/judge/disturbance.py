@@ -1,0 +1,94 @@
+"""Giving code that we cannot see into as much error as it may have, to see what that does to a result."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from theorems.arithmetic import Boundary, Source
+from theorems.inputs import Array
+
+from . import tolerances
+from .readings import WHOLE_BODY
+from .rounding import rounding
+from .tolerances import Accuracy
+
+_BY_KIND = {"input": tolerances.INPUT, "constant": tolerances.CONSTANT, "unread": tolerances.CONSTANT}
+_ROUNDINGS_IN_A_CALL = 16  # for single precision, whose error may exceed that of the method
+
+
+def accuracy_of(source: Source, vouched: float | None) -> Accuracy:
+    named = (accuracy for start, accuracy in tolerances.BY_NAME.items() if source.name.startswith(start))
+    own = tolerances.UNSEEN if source == WHOLE_BODY else _BY_KIND.get(source.kind) or next(named, tolerances.ITERATIVE)
+    return own if vouched is None or source.kind == "input" else replace(own, usual=vouched, worst=vouched)
+
+
+@dataclass
+class Disturbance(Boundary):
+    """For one run: arguments are nudged, the processor rounds one way, and results are blurred."""
+
+    rng: np.random.Generator
+    rounding_mode: int
+    is_worst: bool = False
+    vouched: float | None = None
+    """The claim's `accuracy`."""
+    declared: float = 0.0
+    """The accuracy that one of the case's own values declares."""
+    nudges: bool = True
+
+    def __post_init__(self) -> None:
+        self._phase, self._largest_argument = self.rng.random(), 0.0
+
+    def outgoing(self, floats: Array) -> Array:
+        self._largest_argument = max(self._largest_argument, _largest(floats))
+        if not self.nudges or (_is_round(floats) and not self.is_worst):
+            return floats
+        step = min(tolerances.WORST_NUDGE if self.is_worst else tolerances.USUAL_NUDGE, self.vouched or 1)
+        return nudged(floats, step, self._phase)
+
+    def call(self, function: Callable[[], Any]) -> Any:
+        with rounding(self.rounding_mode):
+            return function()
+
+    def incoming(self, floats: Array, source: Source) -> Array:
+        accuracy = accuracy_of(source, self.vouched)
+        error = max(
+            accuracy.worst if self.is_worst else accuracy.usual, _ROUNDINGS_IN_A_CALL * np.finfo(floats.dtype).eps
+        )
+        size = np.nan_to_num(np.abs(floats), posinf=0) if accuracy.by_entry and not self.is_worst else _largest(floats)
+        if source.name.startswith("theorems.") or (source == WHOLE_BODY and self.declared):
+            error, size = max(error, self.declared), max(_largest(floats), self._largest_argument)
+        if self.is_worst and self.vouched is None and source.kind != "input":
+            size = np.maximum(size, 1)
+        return floats + error * size * self._noise(floats)
+
+    def _noise(self, floats: Array) -> Array:
+        """Of size ½ to 1 and either sign. A symmetric matrix stays so."""
+        noise: Array = self.rng.uniform(0.5, 1, floats.shape) * self.rng.choice([-1, 1], floats.shape)
+        if floats.ndim == 2 and np.array_equal(floats, floats.conj().T):
+            return np.tril(noise) + np.tril(noise, -1).T
+        return (
+            noise * np.exp(2j * np.pi * self.rng.random(floats.shape))
+            if floats.dtype.kind == "c" and floats.imag.any()
+            else noise
+        )
+
+
+def nudged(floats: Array, step: float, phase: float) -> Array:
+    """Away from zero, by an amount that depends only on the magnitude: zeros, ties and symmetry are kept.
+
+    Near ties are not, or a nearly singular matrix would give the same wrong answer at every step.
+    """
+    scrambled = (1e13 * (1 + phase) * np.frexp(np.abs(floats))[0] + phase) % 1
+    moved = floats + step * _largest(floats) * (0.5 + scrambled) * np.sign(floats)
+    return np.where(np.isfinite(floats), moved, floats)
+
+
+def _largest(floats: Array) -> float:
+    return float(np.max(np.abs(floats), initial=0, where=np.isfinite(floats)))
+
+
+def _is_round(floats: Array) -> bool:
+    scaled = floats * tolerances.ROUND_GRID
+    return bool(np.all((scaled == np.rint(scaled)) & (np.abs(floats) <= tolerances.LARGEST_ROUND)))

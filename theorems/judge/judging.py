@@ -1,0 +1,182 @@
+"""From the runs of one case to a ruling."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from theorems.arithmetic import IllFormed, OutOfTime, OverBudget, TooClose, Undefined, Unsupported
+from theorems.arithmetic.signals import Signal
+from theorems.claims import Relation
+from theorems.claims.relations import TIE
+from theorems.claims.statement import Rejected, Statement, is_undefined, quietly
+from theorems.domains import Case
+
+from . import numerical, premises, statistical
+from .readings import Reading, Truth
+from .ruling import Care, Ruling, Status
+from .tolerances import BRIEF_WORK, ROOM, STRAY
+from .trial import Trial
+
+_RANDOM = "the body draws random numbers ({}); state the claim about their mean, with expectation(f, y)"
+_STRICT_TIE = "it is strict, and its sides agree to every digit tried; if equality is allowed, use le or ge"
+_PRESUMED = "it fails only if two numbers that agree to every digit tried are equal, or are not"
+_UNFAITHFUL = "exact arithmetic and floats differ by more than rounding explains; does it test a type or a zero's sign?"
+
+
+def judge(statement: Statement, case: Case, rng: np.random.Generator, care: Care | None = None) -> Ruling:
+    trial = Trial(statement, case, rng, care or Care())
+    with quietly():
+        try:
+            ruling = _judge(trial)
+        except Rejected as rejection:
+            ruling = Ruling(Status.OUTSIDE, reason=rejection.args[0])
+        except IllFormed as error:
+            truly = is_truly_ill_formed(statement, case)
+            if truly or (truly is None and case.is_callers):
+                raise
+            ruling = Ruling(Status.UNDEFINED, reason=f"after rounding, {error}")
+        except (Undefined, Exception) as error:
+            if not (isinstance(error, Undefined) or is_undefined(error)):
+                raise
+            ruling = Ruling(Status.UNDEFINED, reason=str(error))
+    return replace(ruling, work=trial.work)
+
+
+def is_truly_ill_formed(statement: Statement, case: Case) -> bool | None:
+    """Whether a side is asymmetric or complex in exact arithmetic too; None if that cannot run."""
+    trial = Trial(statement, case, np.random.default_rng(0))
+    try:
+        for condition in (*statement.premises.values(), statement.conclusion):
+            trial.exactly(condition)
+    except IllFormed:
+        return True
+    except (Rejected, Undefined):
+        return False
+    except Signal:
+        return None
+    return False
+
+
+def _judge(trial: Trial) -> Ruling:
+    statement = trial.statement
+    for name, premise in statement.premises.items():
+        for relation in premise(trial.values):
+            if not (statistical.supports(relation, trial) if relation.is_estimated else relation.holds().all()):
+                raise Rejected(name)
+    relations = statement.conclusion.on_floats(trial.values)
+    estimated = [relation for relation in relations if relation.is_estimated]
+    floats = [relation for relation in relations if not relation.is_estimated]
+    if not all(np.isfinite(relation.scale()).all() for relation in floats):
+        raise Undefined("a side is not finite")
+    try:
+        ruling = _judge_numbers(trial, floats) if floats else Ruling(Status.HOLDS)
+        if estimated and ruling.status is Status.HOLDS:
+            ruling = statistical.judge(trial, estimated)
+        return _with_premises(trial, ruling) if ruling.status is Status.FAILS or ruling.is_suspect else ruling
+    except OutOfTime:
+        is_suspect = _margin(floats) < -ROOM and trial.is_ordinary
+        reason = "it fails in floats, and the time ran out before that was confirmed; give it more seconds"
+        return Ruling(Status.UNKNOWN, tuple(floats), reason=reason, is_suspect=is_suspect)
+
+
+def _with_premises(trial: Trial, ruling: Ruling) -> Ruling:
+    caveat = premises.confirm(trial)
+    return replace(ruling, evidence="numerical", reason=caveat) if caveat and ruling.evidence == "proof" else ruling
+
+
+def _margin(floats: list[Relation]) -> float:
+    return min((float(relation.margins().min()) for relation in floats), default=np.inf)
+
+
+def _judge_numbers(trial: Trial, floats: list[Relation]) -> Ruling:
+    margin, holds = _margin(floats), Ruling(Status.HOLDS, tuple(floats))
+    is_tie = abs(margin) <= TIE and not any(relation.is_strict for relation in floats)
+    if (margin > ROOM or is_tie) and trial.case.is_callers and trial.case.is_rounded:
+        return holds  # nothing finer can be said of numbers that were rounded before we got them
+    if margin > -ROOM:
+        trial.most_work = BRIEF_WORK
+    try:
+        reading = trial.exactly(trial.statement.conclusion)
+    except (Unsupported, OverBudget, TooClose) as signal:
+        return _judge_in_floats(trial, floats, signal)
+    except Undefined:
+        if not trial.case.is_rounded:
+            raise
+        return holds if margin >= -TIE else Ruling(Status.UNKNOWN, tuple(floats), reason="it is nearly undefined")
+    if reading.truth is Truth.UNKNOWN:
+        return _judge_in_floats(trial, floats, TooClose("balls that grow too wide"))
+    if _is_random(trial, reading, floats):
+        reason = _RANDOM.format(", ".join(source.name for source in reading.sources if source.is_random))
+        return Ruling(Status.UNKNOWN, tuple(floats), reason=reason, is_suspect=True)
+    return _judge_reading(trial, reading, floats)
+
+
+def _judge_reading(trial: Trial, reading: Reading, floats: list[Relation]) -> Ruling:
+    """Floats and the exact run check each other, in both directions."""
+    margin, unknown = _margin(floats), partial(Ruling, Status.UNKNOWN, tuple(reading.relations))
+    if reading.truth <= Truth.TIE:
+        if (
+            margin < -ROOM
+            and not reading.sources
+            and trial.is_ordinary
+            and not _rounding_explains(trial, reading, floats)
+        ):
+            return unknown(reason=_UNFAITHFUL, is_suspect=True)
+        return Ruling(Status.HOLDS, tuple(reading.relations))
+    if reading.truth is Truth.STRICT_TIE or reading.ledger.presumed:
+        return unknown(reason=_PRESUMED if reading.truth is Truth.FAILS else _STRICT_TIE, is_suspect=trial.is_ordinary)
+
+    ruling = Ruling(Status.FAILS, (reading.relation_of(reading.truths == Truth.FAILS),), "proof")
+    if reading.sources:
+        ruling = numerical.judge(trial, reading)
+    if ruling.status is Status.UNKNOWN and margin > ROOM and not ruling.is_suspect:
+        return Ruling(Status.HOLDS, tuple(floats))  # a tie in foreign code, which fell the other way in floats
+    if ruling.status is not Status.FAILS:
+        return ruling
+    if margin >= 0 and not _rounding_explains(trial, reading, floats):
+        return unknown(reason=_UNFAITHFUL, is_suspect=trial.is_ordinary)
+    is_proof = all(source.kind == "input" for source in reading.sources)
+    return replace(ruling, evidence="proof", reason="") if is_proof else ruling
+
+
+def _judge_in_floats(trial: Trial, floats: list[Relation], obstacle: Signal) -> Ruling:
+    """Where exact arithmetic cannot go, the whole body is foreign code."""
+    if _margin(floats) > 0:
+        return Ruling(Status.HOLDS, tuple(floats))
+    reading = trial.in_floats(trial.statement.conclusion)
+    ruling = numerical.judge(trial, reading) if reading.truth is Truth.FAILS else Ruling(Status.HOLDS, tuple(floats))
+    if ruling.status is Status.FAILS and (isinstance(obstacle, TooClose) or trial.has_wrapped):
+        ruling = Ruling(Status.UNKNOWN, ruling.relations, reason="it fails in floats", is_suspect=trial.is_ordinary)
+    return replace(ruling, reason=f"{ruling.reason}; exact arithmetic stops at {obstacle}")
+
+
+def _is_random(trial: Trial, reading: Reading, floats: list[Relation]) -> bool:
+    """Draws from a fixed seed may serve as test data, but they refute nothing."""
+    if not any(source.is_random for source in reading.sources):
+        return False
+    again = trial.statement.conclusion(trial.values)
+    is_repeatable = all(
+        np.array_equal(a.signed_gap(), b.signed_gap())
+        for a, b in zip(floats, again, strict=False)
+        if not b.is_estimated
+    )
+    return not is_repeatable or (reading.truth is Truth.FAILS and _margin(floats) < -ROOM)
+
+
+def _rounding_explains(trial: Trial, reading: Reading, floats: list[Relation]) -> bool:
+    """Whether floats may differ as they do from the exact run. If not, a stand-in is not faithful to NumPy."""
+    gaps = np.concatenate([np.ravel(relation.signed_gap()) for relation in floats])
+    slack = np.concatenate([np.full(np.size(r.signed_gap()), ROOM * r.scale()[0]) for r in floats])
+
+    def covers(other: Reading) -> bool:
+        return gaps.shape == other.gaps.shape and bool(np.all(np.abs(gaps - other.gaps) <= STRAY * other.radii + slack))
+
+    if reading.ledger.wraps or covers(reading):
+        return True
+    try:
+        return covers(trial.like_floats(trial.statement.conclusion))
+    except OutOfTime:
+        raise
+    except (Signal, Rejected, IllFormed):  # a step that rounding can flip
+        return True

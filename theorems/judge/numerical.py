@@ -1,0 +1,122 @@
+"""Judging a violation that rests on floats whose arithmetic we did not see."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from theorems.arithmetic import OutOfTime
+from theorems.arithmetic.signals import Signal
+from theorems.claims import Relation
+from theorems.claims.statement import is_undefined
+from theorems.inputs import Array
+
+from .disturbance import Disturbance, accuracy_of
+from .readings import WHOLE_BODY, Reading, Relations, Truth
+from .rounding import directed_modes
+from .ruling import Ruling, Status
+from .tolerances import ADAPTIVE, DISTURBED_RUNS, NEGLIGIBLE, SAFETY, SLIGHT
+from .trial import Trial
+
+
+def rests_on(reading: Reading) -> str:
+    sources = [source for source in reading.sources if source.kind != "input"] or reading.sources
+    return "; ".join(map(str, sources))
+
+
+def judge(trial: Trial, reading: Reading) -> Ruling:
+    """The reading fails. Is that more than the error of what it rests on?"""
+    condition, relations, basis = trial.statement.conclusion, tuple(reading.relations), rests_on(reading)
+    unknown = partial(Ruling, Status.UNKNOWN, relations)
+    failing, is_strict = reading.truths == Truth.FAILS, _each_entry(reading, "is_strict")
+    depths = np.abs(reading.gaps)
+
+    suspect = failing & ((depths > 0) | is_strict) & ~_is_within_absolute_tolerance(trial, reading)
+    steady, changes = steady_entries(trial, condition, reading, suspect, is_worst=False)
+    if not steady.any():
+        if (failing & is_strict & _is_slight(reading)).any():
+            return unknown(reason=f"it is strict, and a tie cannot be excluded ({basis})", is_suspect=trial.is_ordinary)
+        if _is_slight(reading)[failing].all():
+            return Ruling(Status.HOLDS, relations, allowed=trial.statement.accuracy or 0)
+        return unknown(reason=f"rounding moves it by as much as it fails ({basis}); is the formula ill-conditioned?")
+
+    is_stepwise = steady & (changes == 0) & (depths == np.rint(depths))
+    if _may_have_stepped_wrongly(trial, reading) and not (steady & ~is_stepwise).any():
+        return unknown(reason=f"it compares rounded numbers ({basis}); return eq(a, b) or le(a, b), not a truth value")
+    accuracies = [accuracy_of(source, trial.statement.accuracy) for source in reading.sources]
+    if trial.extremity > min(accuracy.reach for accuracy in accuracies):
+        return unknown(reason=f"it fails only at an extreme scale, where a solver is not to be believed ({basis})")
+
+    if any(source.kind != "input" for source in reading.sources):
+        steady = steady_entries(trial, condition, reading, steady, is_worst=True)[0]
+    if steady.any():
+        return Ruling(Status.FAILS, (reading.relation_of(steady),), "numerical", basis)
+    reason = (
+        f"it fails {basis}, by no more than an error in that could explain; "
+        "compute it in the body, or give the claim the accuracy= that you vouch for"
+    )
+    return unknown(reason=reason, is_suspect=trial.is_ordinary)
+
+
+def steady_entries(
+    trial: Trial, condition: Relations, base: Reading, among: Array, is_worst: bool
+) -> tuple[Array, Array]:
+    """The entries whose gaps are well beyond what any disturbance changes them by, and the largest changes."""
+    steady, changes, modes = among.copy(), np.zeros(len(among)), directed_modes() or (0,)
+    for run in range(DISTURBED_RUNS):
+        if not steady.any():
+            break
+        mode = modes[run % len(modes)]
+        disturbance = Disturbance(trial.rng, mode, is_worst, trial.statement.accuracy, trial.declared_accuracy)
+        changes = np.maximum(changes, np.abs(_disturbed_gaps(trial, condition, base, disturbance) - base.gaps))
+        steady &= np.abs(base.gaps) >= SAFETY * changes
+    return steady, changes
+
+
+def _disturbed_gaps(trial: Trial, condition: Relations, base: Reading, disturbance: Disturbance) -> Array:
+    """Infinite if the disturbance upsets the run. Code that refuses a nudged argument gets it as it was."""
+    upset = np.full(len(base.gaps), np.inf)
+    try:
+        gaps = trial.again(condition, base, disturbance).gaps
+    except OutOfTime:
+        raise
+    except (Signal, Exception) as error:
+        refusal = error.__cause__ or error
+        if disturbance.nudges and isinstance(refusal, ValueError) and not is_undefined(refusal):
+            return _disturbed_gaps(trial, condition, base, replace(disturbance, nudges=False))
+        return upset
+    return gaps if gaps.shape == base.gaps.shape else upset
+
+
+def _each_entry(reading: Reading, quality: str) -> Array:
+    return np.array([getattr(relation, quality) for relation in reading.relations])[reading.owners]
+
+
+def _is_slight(reading: Reading) -> Array:
+    scales = np.array([relation.scale()[0] for relation in reading.relations])[reading.owners]
+    return np.abs(reading.gaps) <= np.maximum(SLIGHT * scales, NEGLIGIBLE)
+
+
+def _is_within_absolute_tolerance(trial: Trial, reading: Reading) -> Array:
+    """Against zero no relative error explains anything, and a solver stops at an absolute one."""
+    solvers = [s for s in reading.sources if s.kind == "call" and accuracy_of(s, None).reach <= ADAPTIVE.reach]
+    tolerance = max((accuracy_of(source, trial.statement.accuracy).usual for source in solvers), default=0)
+    is_against_zero = np.array(list(map(_is_against_zero, reading.relations)))[reading.owners]
+    return is_against_zero & (np.abs(reading.gaps) < min(tolerance, NEGLIGIBLE))
+
+
+def _is_against_zero(relation: Relation) -> bool:
+    return not relation.is_bare and not (relation.left.any() and relation.right.any())
+
+
+def _may_have_stepped_wrongly(trial: Trial, reading: Reading) -> bool:
+    """A truth value or a count has no margin, so it is only as sure as the comparisons behind it."""
+    if WHOLE_BODY in reading.sources:  # we saw none of them
+        return any(relation.is_bare for relation in reading.relations) and _has_reals(trial)
+    errors = [SAFETY * accuracy_of(source, trial.statement.accuracy).worst for source in reading.sources]
+    return reading.ledger.closest_call < max(errors)
+
+
+def _has_reals(trial: Trial) -> bool:
+    blocks = () if trial.case.is_callers else trial.statement.domain.layout(trial.case.sizes).blocks
+    return bool(trial.case.given_floats()) or not all(block.whole for block in blocks)

@@ -1,0 +1,58 @@
+"""A counterexample must meet its premises, and floats meet them too easily."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from theorems.arithmetic import OverBudget, TooClose, Unsupported
+from theorems.claims.statement import Condition, Rejected
+from theorems.domains.sampling import generic
+
+from .numerical import rests_on, steady_entries
+from .readings import Reading, Truth
+from .trial import Trial
+
+_RANDOM_CASES = 12  # that must all meet a premise, for it to count as built into the spaces
+
+
+def confirm(trial: Trial) -> str:
+    """Raises `Rejected` unless each is met. Says what keeps that from being proved, or nothing if it is."""
+    caveats = []
+    for name, premise in trial.statement.premises.items():
+        try:
+            reading = trial.exactly(premise)
+        except (Unsupported, OverBudget, TooClose):
+            reading = trial.in_floats(premise)
+        if caveat := _caveat(trial, name, premise, reading):
+            caveats.append(caveat)
+    return "; ".join(caveats)
+
+
+def _caveat(trial: Trial, name: str, premise: Condition, reading: Reading) -> str:
+    is_exact = all(source.kind == "input" for source in reading.sources)
+    if is_exact and reading.truth is Truth.HOLDS and not reading.ledger.presumed:
+        return ""
+    if is_exact and reading.truth <= Truth.TIE:
+        return f"with the premise {name!r} holding to every digit tried"
+    if reading.sources and (
+        trial.case.is_callers or _has_room(trial, premise, reading) or _is_built_in(trial, premise)
+    ):
+        return f"with the premise {name!r} holding {rests_on(reading)}"
+    raise Rejected(name)
+
+
+def _has_room(trial: Trial, premise: Condition, reading: Reading) -> bool:
+    every = np.ones(len(reading.gaps), bool)
+    return reading.truth is Truth.HOLDS and bool(steady_entries(trial, premise, reading, every, is_worst=True)[0].all())
+
+
+def _is_built_in(trial: Trial, premise: Condition) -> bool:
+    """Whether cases drawn at random meet it too."""
+    domain = trial.statement.domain
+    layout = domain.layout(trial.case.sizes)
+    others = generic(layout, np.random.default_rng(0), _RANDOM_CASES).T if layout.size else []
+    try:
+        relations = [r for other in others for r in premise(replace(trial.case, parameters=other).plain(domain))]
+    except Exception:
+        return False
+    return bool(relations) and all(relation.is_estimated or relation.holds().all() for relation in relations)

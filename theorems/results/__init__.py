@@ -1,0 +1,6 @@
+"""What a check found, and the witnesses that it saves."""
+
+from .result import Result, Verdict
+from .witnesses import recheck
+
+__all__ = ["Result", "Verdict", "recheck"]

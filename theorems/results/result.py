@@ -1,0 +1,141 @@
+"""What a check found."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from theorems.arithmetic import Exact, ExactReader, rigorously
+from theorems.arithmetic.values import each_leaf
+from theorems.claims import Relation
+from theorems.claims.statement import quietly
+from theorems.declaration import Claim
+from theorems.domains import Case
+from theorems.judge import Finding
+from theorems.judge.predicate import unreadable_sizes
+
+
+class Verdict(StrEnum):
+    SURVIVED = "survived"
+    REFUTED = "refuted"
+    UNDECIDED = "undecided"
+    VACUOUS = "vacuous"
+
+    def __repr__(self) -> str:
+        return repr(self.value)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    claim: Claim
+    verdict: Verdict
+    seed: int
+    cases: int = 0
+    """How many met every premise, and could be told to hold or to fail."""
+    reason: str = ""
+    """Why it is undecided or vacuous, or what a refutation rests on if it is not a proof."""
+
+    evidence: str | None = None
+    witness: dict[str, Any] | None = None
+    exact_witness: dict[str, Any] | None = None
+    """For a proof: the same values as `Fraction`s, of which `witness` is the rounding."""
+    witness_sizes: Mapping[str, int] = field(default_factory=dict)
+    violation: Relation | None = None
+    """The relation that fails, with its `.left` and `.right`."""
+
+    margin: float | None = None
+    """The smallest relative gap seen."""
+    closest: dict[str, Any] | None = None
+    ties: float = 0.0
+    """The share of cases whose sides were equal up to rounding."""
+    resolution: float | None = None
+    """For expectations, the smallest violation that would have been seen on a typical case."""
+
+    tried: int = 0
+    undefined: int = 0
+    unknown: int = 0
+    """How many seemed to fail in floats, and were neither confirmed nor cleared. They are not among the `cases`."""
+    rejected: Mapping[str, int] = field(default_factory=dict)
+    """How many cases each premise turned away."""
+    sizes: Mapping[str, tuple[int, int]] = field(default_factory=dict)
+    """The least and greatest of each size among the cases."""
+    margin_counts: tuple[int, ...] = ()
+    """Ties, then margins by decade from 1e-12 to 1."""
+    fallback: str = ""
+    """What forced the loop."""
+    budget: Mapping[str, float] = field(default_factory=dict)
+    """The `cases` and `seconds` that the caller asked for."""
+    seconds: float = 0.0
+    search_seconds: float = 0.0
+    """Up to the first confirmed counterexample, before it was simplified."""
+    saved: Path | None = None
+    replayed: bool = False
+    """Whether a saved witness refuted it, with no search."""
+    note: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.claim.title
+
+    @property
+    def expected(self) -> str:
+        return self.claim.expect
+
+    @property
+    def as_expected(self) -> bool:
+        return self.verdict == self.expected
+
+    @property
+    def path(self) -> str:
+        """Either "batched" or "loop"."""
+        return "loop" if self.fallback else "batched"
+
+    def __bool__(self) -> bool:
+        """So that `assert check(claim)` fails unless the verdict is the expected one."""
+        return self.as_expected
+
+    def __repr__(self) -> str:
+        from theorems.report.text import result_text
+
+        return result_text(self)
+
+    def _repr_html_(self) -> str:
+        from theorems.report.html import result_fragment
+
+        return result_fragment(self)
+
+
+def values_of(claim: Claim, case: Case) -> dict[str, Any]:
+    """What the claim has to be called with."""
+    with quietly():
+        values = case.plain(claim.domain)
+    return {name: each_leaf(values[name], _tidy) for name in (*claim.domain.variables, *unreadable_sizes(claim))}
+
+
+def _tidy(value: Any) -> Any:
+    return value.item() if getattr(value, "shape", None) == () and hasattr(value, "item") else value
+
+
+def refutation(claim: Claim, finding: Finding) -> dict[str, Any]:
+    """The fields of a result that a counterexample fills."""
+    exact = None
+    if finding.ruling.evidence == "proof":
+        reader = ExactReader()
+        with quietly(), rigorously(), reader.reading():
+            values = finding.case.exact(claim.domain, reader)
+            exact = {name: each_leaf(values[name], _fractions) for name in claim.domain.variables}
+        exact |= {name: value for name, value in finding.case.given.items() if name in exact}
+    return {
+        "verdict": Verdict.REFUTED,
+        "evidence": finding.ruling.evidence,
+        "reason": finding.ruling.reason,
+        "witness": values_of(claim, finding.case),
+        "exact_witness": exact,
+        "witness_sizes": finding.case.sizes,
+        "violation": finding.ruling.relations[0],
+    }
+
+
+def _fractions(value: Any) -> Any:
+    return value.fractions() if isinstance(value, Exact) else value

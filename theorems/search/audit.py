@@ -1,0 +1,80 @@
+"""Before a claim may survive, the judge is shown some of the cases that floats passed or could not tell.
+
+Floats can be wrong on every case at once: where integers wrap, or a violation is below the rounding of its sides.
+"""
+
+import math
+import time
+
+import numpy as np
+
+from theorems.claims.relations import TIE
+from theorems.claims.statement import quietly
+from theorems.domains import Case
+from theorems.judge import Care, Finding, Ruling, Status
+from theorems.judge.trial import Trial
+from theorems.shards import generator
+
+from .evaluate import Evaluator, hear
+from .plan import Plan
+from .specimens import Sort, Specimen
+from .tally import Tally
+
+_WORK = 3_000  # exact operations for each sort of specimen, so that small claims get more cases
+_WORK_OF_A_CASE = 200  # what any case costs, in those units
+_MOST_WORK = 1_000_000  # where the floats have been caught out, or too few cases could be told
+_PATIENT_TIES = 2  # so many get every precision
+_NEAR_ZERO = 1e-8  # a margin at which climbs give up
+_STEP_ASIDE, _RISE = 1e-2, 1e3  # a margin touches zero if it is so many times larger, so far to either side
+
+
+class Audit:
+    def __init__(self, plan: Plan, tally: Tally, deadline: float = math.inf) -> None:
+        self.plan, self.tally, self.deadline = plan, tally, deadline
+        self.rng = generator(plan.seed, 3)
+        self.floats_mislead = False
+
+    def run(self) -> None:
+        """Records what it finds in the tally."""
+        with quietly():
+            self._run()
+
+    def _run(self) -> None:
+        for sort in Sort:
+            spent = 0.0
+            for rank, specimen in enumerate(self.tally.specimens.of(sort)):
+                allowed = _MOST_WORK if self.floats_mislead or not self.tally.enough else _WORK
+                if self.tally.found or (rank and (spent > allowed or time.monotonic() > self.deadline)):
+                    break
+                spent += _WORK_OF_A_CASE + self._judge(specimen, sort is Sort.TIE and rank < _PATIENT_TIES)
+        if self.tally.specimens and not self.tally.found and self.tally.closest and self.tally.margin < _NEAR_ZERO:
+            self._judge_closest(self.tally.closest)
+
+    def _judge(self, specimen: Specimen, patient: bool) -> float:
+        finding = hear(self.plan.claim, specimen.case, self.rng, Care(patient=patient, deadline=self.deadline))
+        self.tally.settle(finding, specimen.margin)
+        if specimen.sort is Sort.GENERIC:
+            self.tally.generic_rulings.append(finding.ruling)
+            self.floats_mislead |= finding.ruling.status is not Status.HOLDS
+        return finding.ruling.work
+
+    def _judge_closest(self, case: Case) -> None:
+        finding = hear(self.plan.claim, case, self.rng, Care(deadline=self.deadline))
+        self.tally.settle(finding, self.tally.margin)
+        is_strict = any(r.is_strict and r.margins().min() < _NEAR_ZERO for r in finding.ruling.relations)
+        if finding.ruling.status is Status.HOLDS and is_strict and not self.tally.rejected and self._touches_zero(case):
+            reason = "it is strict, and its margin falls to zero at a point near this case that floats cannot name"
+            self.tally.settle(Finding(case, Ruling(Status.UNKNOWN, reason=reason, is_suspect=True)), self.tally.margin)
+
+    def _touches_zero(self, case: Case) -> bool:
+        """Whether the margin rises steeply on both sides, as for sin x < 1 at π/2, and never for tanh x < 1."""
+        evaluator = Evaluator(self.plan.claim, case.sizes, case.given, self.plan.obstacle)
+        if not evaluator.layout.size or not Trial(self.plan.claim, case, self.rng).is_ordinary:
+            return False
+        assert case.parameters is not None
+        here = case.parameters[:, None]
+        steps = _STEP_ASIDE * np.abs(here) * self.rng.standard_normal((len(here), 8))
+        aside = evaluator.layout.confine(np.hstack([here + steps, here - steps]))
+        rises = evaluator(aside).margin > _RISE * max(self.tally.margin, TIE)
+        is_blocked = np.isclose(aside, here, rtol=TIE, atol=0).all(axis=0)  # by a bound, which is a member too
+        return bool(np.any((rises | is_blocked).reshape(2, -1).all(axis=0) & rises.reshape(2, -1).any(axis=0)))

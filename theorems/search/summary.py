@@ -1,0 +1,64 @@
+"""From a tally to a verdict."""
+
+from typing import Any
+
+from theorems.declaration import Claim
+from theorems.judge import Status
+from theorems.results.result import Verdict, refutation, values_of
+
+from .tally import FLOOR, Tally
+
+
+def summary(claim: Claim, tally: Tally) -> dict[str, Any]:
+    """The fields of a result that the search fills."""
+    sizes: dict[str, list[int]] = {}
+    for name, size in (pair for frame in tally.sizes for pair in frame):
+        sizes.setdefault(name, []).append(size)
+    fields: dict[str, Any] = {
+        "cases": tally.valid,
+        "tried": tally.tried,
+        "undefined": tally.undefined,
+        "unknown": tally.unknown,
+        "rejected": dict(tally.rejected),
+        "sizes": {name: (min(values), max(values)) for name, values in sizes.items()},
+        "margin_counts": tuple(tally.margins.tolist()),
+        "ties": float(tally.margins[0] / max(tally.valid, 1)),
+        "fallback": tally.obstacle,
+    }
+    if tally.found is not None:
+        return (
+            fields | refutation(claim, tally.found) | {"cases": tally.valid + 1, "unknown": max(0, tally.unknown - 1)}
+        )
+    verdict, reason = _without_counterexample(tally)
+    in_question = (tally.doubt or tally.untold) if verdict is Verdict.UNDECIDED else None
+    if closest := in_question.case if in_question else tally.closest:
+        fields |= {"closest": values_of(claim, closest), "resolution": tally.resolution or None}
+    return fields | {"verdict": verdict, "reason": reason, "margin": tally.margin if tally.valid else None}
+
+
+def _without_counterexample(tally: Tally) -> tuple[Verdict, str]:
+    if tally.doubt is not None:
+        return Verdict.UNDECIDED, tally.doubt.ruling.reason
+    if not tally.enough and tally.rejected.total() > tally.undefined + tally.unknown:
+        premise, count = tally.rejected.most_common(1)[0]
+        return Verdict.VACUOUS, (
+            f"only {len(tally.distinct_valid)} distinct cases met the premises, where up to {FLOOR} are needed; "
+            f"the premise {premise!r} turned away {count:,} of {max(count, tally.tried):,}"
+        )
+    if tally.undefined and (tally.mostly_undefined or (not tally.enough and tally.undefined > tally.unknown)):
+        return (
+            Verdict.UNDECIDED,
+            f"the body was undefined on most cases: {tally.undefined:,} in all, of {tally.tried:,} tried",
+        )
+    if tally.mostly_unknown or (tally.unknown and not tally.enough):
+        return Verdict.UNDECIDED, f"too few cases could be told to hold: {_why_untold(tally)}"
+    if not tally.valid:
+        return Verdict.VACUOUS, "no case was tried"
+    return Verdict.SURVIVED, ""
+
+
+def _why_untold(tally: Tally) -> str:
+    if tally.untold is not None:
+        return tally.untold.ruling.reason
+    undefined = [ruling.reason for ruling in tally.generic_rulings if ruling.status is Status.UNDEFINED]
+    return f"exactly, the body is undefined ({undefined[0]})" if undefined else "most fail in floats; try more cases"
