@@ -151,7 +151,11 @@ def eigenpairs(a):
     return [values[i] for i in order], mp.matrix([list(vectors[:, i]) for i in order]).T
 
 
-SHAPES = {"square": lambda c: rational_matrix(3, 3, c), "tall": lambda c: rational_matrix(4, 3, c), "definite": definite}
+SHAPES = {
+    "square": lambda c: rational_matrix(3, 3, c),
+    "tall": lambda c: rational_matrix(4, 3, c),
+    "definite": definite,
+}
 OF_MATRICES = {
     "solve": ("square", lambda a: la.solve(a, [1, 2, 3]), lambda a: mp.lu_solve(a, [1, 2, 3])),
     "inv": ("square", la.inv, mp.inverse),
@@ -171,7 +175,11 @@ OF_MATRICES = {
     "qr, right": ("tall", lambda a: abs(la.qr(a)[1]), lambda a: mp.qr(a, mode="skinny")[1].apply(abs)),
     "funm, exp": ("definite", lambda a: funm(a, np.exp), mp.expm),
     "funm, sqrt": ("definite", lambda a: funm(a, np.sqrt), mp.sqrtm),
-    "fft": ("square", np.fft.fft, lambda a: a * mp.matrix([[mp.root(1, 3, -j * k) for j in range(3)] for k in range(3)])),
+    "fft": (
+        "square",
+        np.fft.fft,
+        lambda a: a * mp.matrix([[mp.root(1, 3, -j * k) for j in range(3)] for k in range(3)]),
+    ),
 }
 
 

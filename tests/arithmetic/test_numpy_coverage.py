@@ -14,13 +14,26 @@ import numpy as np
 import pytest
 from numpy import linalg as la
 
-from theorems.arithmetic import Batch, Duck, Exact, Undefined, Unsupported, funm, library, rigorously, unswallowed
+from theorems.arithmetic import (
+    Batch,
+    Duck,
+    Exact,
+    ExactReader,
+    Undefined,
+    Unsupported,
+    funm,
+    library,
+    rigorously,
+    unswallowed,
+)
 from theorems.arithmetic.duck import FUNCTIONS, METHODS
 from theorems.arithmetic.elementary import UFUNCS
 from theorems.arithmetic.library.table import STAND_INS
 from theorems.arithmetic.values import each_leaf
 
 TOLERANCE = 1e-9
+TOLERATED = la.LinAlgError, AttributeError, TypeError
+"""A batch gives NaN for a singular matrix. Stand-ins do not tell the types of scalars apart, and so accept more."""
 
 
 def split(text):
@@ -58,6 +71,13 @@ VARIANTS = {
     "one axis more": lambda a: np.stack([a, a * 1.25, np.flip(a) / 2]),
 }
 """Each is applied to A, B, X, x and y."""
+_OF_LAPACK = "qr|eigh|slogdet|svd|pinv|lstsq|rank|polyfit"  # it may never return, and a batch gives NaN throughout
+NOT_COMPARED = {
+    "infinite": f"{_OF_LAPACK}|multi_dot|np.int",  # where the order of the products, or the processor, decides
+    "undefined": _OF_LAPACK,
+    "empty": "funm|ii->i",  # NumPy reads beyond the array in the latter
+    "one axis less": "e200",  # NumPy's own norm of a vector overflows
+}
 
 
 def filled(array, values):
@@ -83,6 +103,8 @@ def leaves(value):
 def assert_same(found, expected):
     assert isinstance(found, list | tuple) == isinstance(expected, list | tuple)
     for ours, numpys in zip(map(np.asarray, leaves(found)), map(np.asarray, leaves(expected)), strict=True):
+        if ours.dtype == object and numpys.dtype != object:  # NumPy's have wrapped around
+            ours = (ours % 2**64).astype(np.uint64).astype(np.int64)
         assert (ours.shape, ours.dtype.kind) == (numpys.shape, numpys.dtype.kind)
         assert (ours == numpys).all() or (numpys.dtype.kind in "fc" and are_close(ours, numpys)), (ours, numpys)
 
@@ -150,7 +172,7 @@ class Comparison:
         for ours, numpys in zip(found, expected, strict=True):
             if not isinstance(numpys, Exception):
                 self.compare(ours, numpys, may_refuse)
-            elif not isinstance(numpys, la.LinAlgError):  # for which a batch gives NaN
+            elif not isinstance(numpys, TOLERATED):
                 raise AssertionError(f"NumPy raises {numpys!r}")
 
     def compare(self, ours, numpys, may_refuse):
@@ -176,10 +198,10 @@ def _quietly():
 def test_stand_ins_agree_with_numpy(text, expression):
     comparison = Comparison(expression, text)
     comparison.check(comparison.batched, comparison.cases(), may_refuse=text in MAY_REFUSE)
-    comparison.check(comparison.exact, comparison.cases()[:2], may_refuse=text not in SUPPORTED)
+    comparison.check(comparison.exact, comparison.cases()[1:3], may_refuse=text not in SUPPORTED)
     failures = []
     for variant in VARIANTS if set(comparison.used) & set("ABXxy") else ():
-        if variant == "infinite" and re.search("svd|pinv|lstsq|rank|polyfit", text):  # LAPACK may never return
+        if re.search(NOT_COMPARED.get(variant, "^$"), text):
             continue
         for run, count in (comparison.batched, 2), (comparison.exact, 1):
             try:
@@ -220,7 +242,7 @@ def test_each_ufunc_agrees_with_numpy_on_each_dtype_and_special_value(name, kind
             answered += 1
             try:
                 with np.errstate(all="ignore"):
-                    assert_same(found, ufunc(*map(np.array, point)))
+                    assert_same(found, each_leaf(ufunc(*(np.array([x, x]) for x in point)), operator.itemgetter(0)))
             except Exception:
                 failures.append((point, found))
     assert answered and not failures
@@ -244,7 +266,10 @@ def test_each_operator_agrees_with_numpy_from_both_sides_and_in_place(name, kind
         if name in ("neg", "pos", "abs", "invert"):
             results, expected = [function(made(a))], function(a)
         else:
-            results, expected = [function(made(a), b), function(a, made(b)), function(a.tolist(), made(b))], function(a, b)
+            results, expected = (
+                [function(made(a), b), function(a, made(b)), function(a.tolist(), made(b))],
+                function(a, b),
+            )
         if in_place:
             results.append(made(a.astype(expected.dtype)))
             in_place(results[-1], b)
@@ -253,19 +278,19 @@ def test_each_operator_agrees_with_numpy_from_both_sides_and_in_place(name, kind
 
 
 def test_whole_numbers_never_wrap(expression):
-    text = "np.prod(k), np.cumprod(k)[-1], k[0] ** 3, (k[None] @ k)[0] * k[0] // 3, np.vander(k, 4)[0, 0], k[0] << 80"
+    text = "[np.prod(k), np.cumprod(k)[-1], k[0] ** 3, k @ k * k[0] // 3, np.vander(k, 4)[0, 0], k[0] << 80]"
     result, ledger = expression(text, NAMES).exact_in_floats({"k": np.full(3, 2**40)})
-    assert result == (2**120,) * 6 and ledger.wraps and not ledger.sources
+    assert result == [2**120] * 6 and ledger.wraps and not ledger.sources
 
 
-@pytest.mark.parametrize("text", SUPPORTED)
-def test_no_inexact_float_enters_a_composite(text, expression, monkeypatch):
+def test_no_inexact_float_enters_a_composite(expression, monkeypatch):
     """A float that is computed, such as 1 / 4, may look typed. So none may be met but a few constants."""
     met = set()
-    monkeypatch.setattr("theorems.arithmetic.ExactReader.stray", lambda self, floats: met.update(floats.flat) or floats)
-    comparison = Comparison(expression, text)
-    comparison.body.exact(comparison.cases()[0])
-    assert met <= {0, 1, np.inf, 1e-5, 1e-8}
+    monkeypatch.setattr(ExactReader, "stray", lambda self, floats: met.update(floats.flat) or floats)
+    for text in SUPPORTED:
+        comparison = Comparison(expression, text)
+        comparison.body.exact(comparison.cases()[0])
+        assert met <= {0, 1, np.inf, 1e-5, 1e-8}, text
 
 
 def implementation_of(entry):
@@ -274,11 +299,8 @@ def implementation_of(entry):
 
 def tables():
     """Each table, and the keys in it that are NumPy's own."""
-    creation = [name for name, entry in STAND_INS.items() if implementation_of(entry).__module__ in OWN_MODULES]
+    creation = [name for name, entry in STAND_INS.items() if implementation_of(entry).__module__.endswith(".creation")]
     return [(table, list(table)) for table in (FUNCTIONS, Batch.primitives, Exact.primitives)] + [(STAND_INS, creation)]
-
-
-OWN_MODULES = ("theorems.arithmetic.library.creation", "theorems.arithmetic.mapping")
 
 
 def named_parameters(entry):

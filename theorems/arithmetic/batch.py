@@ -1,8 +1,8 @@
 """An array that hides a batch of cases, so that a body written for one case runs on thousands."""
 
 from collections.abc import Callable
-from functools import partial
 from fractions import Fraction
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -83,6 +83,8 @@ class Batch(Duck):
         data = self.lift(value)
         if data.dtype.kind == "c" and not self.is_complex:
             raise Unsupported("writing a complex number into a real array")
+        if data.dtype.kind == "f" and self.dtype.kind in "iu":
+            _stop_at_overflow(data)
         return data
 
     def _at(self, index: tuple[Any, ...]) -> Self:

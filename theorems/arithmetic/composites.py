@@ -4,7 +4,6 @@ Here and in the other composites, parameters have NumPy's names and order, and a
 """
 
 import operator
-import sys
 from functools import partial
 from typing import Any
 
@@ -12,6 +11,8 @@ import numpy as np
 
 from .duck import FUNCTIONS, duck_among, ducks, implements
 from .signals import Unsupported
+
+_ROUNDING_COPIES = np.round(_wholes := np.arange(1)) is not _wholes  # only in later versions of NumPy
 
 
 def inexact(a: Any) -> Any:
@@ -61,8 +62,10 @@ FUNCTIONS.update(
     {
         np.sum: partial(_total, np.add),
         np.prod: partial(_total, np.multiply),
-        **dict.fromkeys((np.max, np.amax), partial(_extreme, np.maximum)),
-        **dict.fromkeys((np.min, np.amin), partial(_extreme, np.minimum)),
+        np.max: partial(_extreme, np.maximum),
+        np.amax: partial(_extreme, np.maximum),
+        np.min: partial(_extreme, np.minimum),
+        np.amin: partial(_extreme, np.minimum),
         np.all: partial(_truth, np.logical_and),
         np.any: partial(_truth, np.logical_or),
         np.cumsum: partial(_accumulate, np.add),
@@ -74,8 +77,10 @@ FUNCTIONS.update(
             np.max(a, axis, keepdims=keepdims) - np.min(a, axis, keepdims=keepdims)
         ),
         np.count_nonzero: lambda a, axis=None, *, keepdims=False: np.sum(a.truth(), axis, keepdims=keepdims),
-        np.allclose: lambda a, b, rtol=1e-5, atol=1e-8: np.all(isclose(a, b, rtol, atol)),
-        np.array_equal: lambda a1, a2: np.all(np.equal(a1, a2)) if operator.eq(*map(np.shape, ducks(a1, a2))) else False,
+        np.allclose: lambda a, b, rtol=1e-5, atol=1e-8: np.all(np.isclose(a, b, rtol, atol)),
+        np.array_equal: lambda a1, a2: (
+            np.all(np.equal(a1, a2)) if operator.eq(*map(np.shape, ducks(a1, a2))) else False
+        ),
         np.divmod: lambda a, b: (np.floor_divide(a, b), np.remainder(a, b)),
         np.isreal: lambda x: x.imag == 0,
         np.iscomplex: lambda x: x.imag != 0,
@@ -96,7 +101,7 @@ def rounded(a: Any, decimals: int = 0) -> Any:
     if a.dtype == bool:
         raise Unsupported("rounding truth values")
     if a.dtype.kind in "iu" and decimals >= 0:
-        return a.copy()
+        return a.copy() if _ROUNDING_COPIES else a
     scale = 10 ** abs(decimals)
     return (np.rint(a * scale) / scale if decimals >= 0 else np.rint(a / scale) * scale).astype(a.dtype, copy=False)
 
@@ -104,8 +109,10 @@ def rounded(a: Any, decimals: int = 0) -> Any:
 @implements(np.clip)
 def clip(a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: Any = None) -> Any:
     low, high = a_min if min is None else min, a_max if max is None else max
+    if low is None and high is None:
+        raise Unsupported("numpy.clip with no bound")
     a = duck_among(a, low, high).like(a)
-    raised = a.copy() if low is None else np.maximum(a, low)
+    raised = a if low is None else np.maximum(a, low)
     return raised if high is None else np.minimum(raised, high)
 
 
@@ -125,12 +132,13 @@ def nan_to_num(x: Any, *, nan: Any = 0, posinf: Any = None, neginf: Any = None) 
         raise Unsupported("numpy.nan_to_num of complex numbers")
     if x.dtype.kind != "f":
         return x.copy()
+    largest = np.finfo(x.dtype).max
     x = np.where(np.isnan(x), nan, x)
     infinite = np.isinf(x)
     if not np.any(infinite):
         return x
-    high = sys.float_info.max if posinf is None else posinf
-    low = -sys.float_info.max if neginf is None else neginf
+    high = largest if posinf is None else posinf
+    low = -largest if neginf is None else neginf
     return np.where(infinite, np.where(x > 0, x.like(high), low), x)
 
 

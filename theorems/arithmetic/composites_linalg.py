@@ -19,7 +19,7 @@ _SQUARABLE = 1e140  # floats between this and its reciprocal can be squared and 
 @implements(np.linalg.norm)
 def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Any:
     x, axes = inexact(x), x.axes(axis)
-    if ord is None or ord == ("fro" if len(axes) == 2 else 2):
+    if ord is None or (len(axes) == 2 and ord == "fro") or (len(axes) == 1 and ord == 2):
         squares = (x * np.conj(x)).real if x.is_complex else x * x
         return np.sqrt(np.sum(squares, axes, keepdims=keepdims))
     if len(axes) == 2:
@@ -46,6 +46,11 @@ def vector_norm(x: Any, *, axis: int | None = None, keepdims: bool = False, ord:
     return norm(x.ravel(), ord).reshape((1,) * x.ndim if keepdims else ())
 
 
+@implements(np.linalg.matrix_norm)
+def matrix_norm(x: Any, *, keepdims: bool = False, ord: Any = "fro") -> Any:
+    return norm(x, ord, (-2, -1), keepdims)
+
+
 def _matrix_norm(x: Any, ord: Any) -> Any:
     if ord == "nuc":
         return np.sum(np.linalg.svdvals(x), axis=-1)
@@ -62,7 +67,7 @@ def _matrix_norm(x: Any, ord: Any) -> Any:
 def _largest_singular_value(x: Any) -> Any:
     """Squaring costs it no accuracy, and is quicker, unless the squares leave the range of floats."""
     x = x if x.shape[-2] >= x.shape[-1] else x.mT
-    value = np.sqrt(np.linalg.eigvalsh(x.conj().mT @ x)[..., -1])
+    value: Any = np.sqrt(np.linalg.eigvalsh(x.conj().mT @ x)[..., -1])
     if isinstance(x, Batch):
         in_range = (value.data > 1 / _SQUARABLE) & (value.data < _SQUARABLE)
         if not in_range.all() and np.moveaxis(x.data, -1, -3)[~in_range].any():
@@ -102,7 +107,7 @@ def matrix_power(a: Any, n: int) -> Any:
 
 @implements(np.linalg.lstsq)
 def lstsq(a: Any, b: Any, rcond: Any = None) -> tuple[Any, Any, Any, Any]:
-    a, b = ducks(a, b)
+    a, b = map(inexact, ducks(a, b))
     if a.ndim != 2 or b.ndim > 2 or (rcond is not None and not 0 < rcond < 1):
         raise Unsupported("this use of numpy.linalg.lstsq")
     solution = np.linalg.pinv(a, rtol=rcond) @ b
@@ -119,6 +124,5 @@ FUNCTIONS.update(
         np.linalg.inv: lambda a: np.linalg.solve(a, np.eye(a.shape[-1], dtype=int)),
         np.linalg.multi_dot: lambda arrays: reduce(np.dot, ducks(*arrays)),
         np.linalg.svdvals: lambda x: np.linalg.svd(x, compute_uv=False),
-        np.linalg.matrix_norm: lambda x, *, keepdims=False, ord="fro": norm(x, ord, (-2, -1), keepdims),
     }
 )

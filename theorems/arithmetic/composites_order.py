@@ -78,6 +78,8 @@ def searchsorted(a: Any, v: Any, side: str = "left") -> Any:
 @implements(np.interp)
 def interp(x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None) -> Any:
     x, xp, fp = map(inexact, ducks(x, xp, fp))
+    if x.is_complex or xp.is_complex:
+        raise Unsupported("interpolation at complex points")
     if len(xp) < 2 or xp.shape != fp.shape or np.any(xp[1:] <= xp[:-1]) or not np.all(np.isfinite(xp + fp)):
         raise Unsupported("interpolation, other than between finite points in increasing order")
     piece = searchsorted(xp[1:-1], x, "right")

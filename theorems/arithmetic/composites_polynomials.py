@@ -10,6 +10,8 @@ from .composites import inexact
 from .duck import FUNCTIONS, ducks, implements
 from .signals import Unsupported
 
+_ROOTS_MAY_BE_REAL = np.isrealobj(np.roots([1, -1]))  # even where eigenvalues are always complex
+
 
 def _vectors(*values: Any) -> list[Any]:
     vectors = [np.atleast_1d(value) for value in ducks(*values)]
@@ -22,13 +24,14 @@ def _vectors(*values: Any) -> list[Any]:
 def convolve(a: Any, v: Any, mode: str = "full") -> Any:
     short, long = sorted(_vectors(a, v), key=len)
     spare = len(short) - 1
+    kept = {"full": slice(None), "same": slice(spare // 2, spare // 2 + len(long)), "valid": slice(spare, len(long))}
     full = reduce(np.add, (np.pad(entry * long, (i, spare - i)) for i, entry in enumerate(short)))
-    return full[{"full": slice(None), "same": slice(spare // 2, spare // 2 + len(long)), "valid": slice(spare, len(long))}[mode]]
+    return full[kept[mode]]
 
 
 @implements(np.correlate)
 def correlate(a: Any, v: Any, mode: str = "valid") -> Any:
-    a, v = _vectors(a, v)
+    a, v = ducks(a, v)
     if len(a) < len(v):
         return correlate(v, a, mode)[::-1].conj()
     return convolve(a, v[::-1].conj(), mode)
@@ -60,7 +63,9 @@ def poly(seq_of_zeros: Any) -> Any:
     if a.ndim == 1:
         result = reduce(convolve, (np.stack([1, -root]) for root in a))
     else:
-        size, _ = a.shape
+        size = len(a)
+        if not size or a.shape != (size, size):
+            raise ValueError("input must be a vector or a square matrix")
         coefficients, product = [1], 0 * a
         for k in range(1, size + 1):
             product = a @ (product + np.eye(size, dtype=int) * coefficients[-1])
@@ -80,7 +85,10 @@ def roots(p: Any) -> Any:
         raise Unsupported("the roots of a monomial")
     first, last = kept[[0, -1]]
     companion = np.vstack([-p[first + 1 : last + 1] / p[first], np.eye(last - first, dtype=int)[:-1]])
-    return np.pad(np.linalg.eigvals(companion), (0, len(p) - 1 - last))
+    values = np.linalg.eigvals(companion)
+    if _ROOTS_MAY_BE_REAL and not p.is_complex and np.all(values.imag == 0):
+        values = values.real
+    return np.pad(values, (0, len(p) - 1 - last))
 
 
 @implements(np.polyval)
@@ -111,8 +119,8 @@ def polyint(p: Any, m: int = 1, k: Any = None) -> Any:
 
 @implements(np.vander)
 def vander(x: Any, N: int | None = None, increasing: bool = False) -> Any:
-    (x,) = _vectors(x)
-    powers = np.arange(len(x) if N is None else operator.index(N))
+    (length,) = x.shape
+    powers = np.arange(length if N is None else operator.index(N))
     return x[:, None] ** (powers if increasing else powers[::-1])
 
 

@@ -7,18 +7,21 @@ from typing import Any
 
 import numpy as np
 
-from .duck import FUNCTIONS, duck_among, ducks, implements
+from .duck import duck_among, ducks, implements
 from .layout import plain_option
 from .signals import Unsupported
 
 _LETTERS = string.ascii_uppercase + string.ascii_lowercase  # as einsum numbers them
 
-FUNCTIONS.update(
-    {
-        np.trace: lambda a, offset=0, axis1=0, axis2=1: np.sum(np.diagonal(a, offset, axis1, axis2), axis=-1),
-        np.linalg.trace: lambda x, *, offset=0: np.trace(x, offset, -2, -1),
-    }
-)
+
+@implements(np.trace)
+def trace(a: Any, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Any:
+    return np.sum(np.diagonal(a, offset, axis1, axis2), axis=-1)
+
+
+@implements(np.linalg.trace)
+def trace_of_each(x: Any, *, offset: int = 0) -> Any:
+    return trace(x, offset, -2, -1)
 
 
 @implements(np.matmul, np.linalg.matmul)
@@ -47,10 +50,17 @@ def inner(a: Any, b: Any, /) -> Any:
     return tensordot(a, b, (-1, -1)) if np.ndim(a) and np.ndim(b) else np.multiply(a, b)
 
 
-@implements(np.outer, np.linalg.outer)
-def outer(a: Any, b: Any, /) -> Any:
+@implements(np.outer)
+def outer(a: Any, b: Any) -> Any:
     a, b = ducks(a, b)
     return a.ravel()[:, None] * b.ravel()
+
+
+@implements(np.linalg.outer)
+def outer_of_vectors(a: Any, b: Any, /) -> Any:
+    if np.ndim(a) != 1 or np.ndim(b) != 1:
+        raise ValueError("Input arrays must be one-dimensional")
+    return outer(a, b)
 
 
 @implements(np.vdot)
@@ -105,7 +115,10 @@ def _spelled_out(subscripts: str, ranks: list[int]) -> tuple[list[str], str]:
     hidden = [rank - len(term.replace("...", "")) for term, rank in zip(terms, ranks, strict=True)]
     if not arrow:
         output = "..." + "".join(letter for letter in _LETTERS if inputs.count(letter) == 1)
-    if any(count < 0 or (count and not ("..." in term and "..." in output)) for term, count in zip(terms, hidden, strict=True)):
+    if any(
+        count < 0 or (count and not ("..." in term and "..." in output))
+        for term, count in zip(terms, hidden, strict=True)
+    ):
         raise ValueError("the subscripts do not match the operands")
     terms = [term.replace("...", spare[:count][::-1]) for term, count in zip(terms, hidden, strict=True)]
     return terms, output.replace("...", spare[: max(hidden)][::-1])

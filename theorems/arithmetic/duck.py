@@ -4,14 +4,16 @@ import math
 import weakref
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any, ClassVar, NoReturn, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from theorems.inputs import Array
 
+from .flat import Flat
 from .readers import standing_in
+from .refusals import WRITING, arguments_up_to_out, or_escaping, or_refusing, refuse_any
 from .signals import Diverged, Escaped, Unsupported
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -58,21 +60,6 @@ def in_place_of_view(copy: Array, source: Array) -> Array:
     weakref.finalize(owner, _COPIED_FOR_VIEWS.pop, id(owner), None)
     copy.flags.writeable = False
     return copy
-
-
-def _or_refusing(implementation: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
-    """Whether a call is an error is for NumPy to say, so an error of ours is a refusal."""
-    try:
-        return implementation(*args, **kwargs)
-    except np.linalg.LinAlgError:
-        raise
-    except (ArithmeticError, AttributeError, LookupError, ValueError) as error:
-        raise TypeError(error) from error
-
-
-def _refuse_any(options: dict[str, Any]) -> None:
-    if options:
-        raise Unsupported(f"the keyword {next(iter(options))}")
 
 
 class Duck:
@@ -184,7 +171,8 @@ class Duck:
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
         function = ufunc if method == "__call__" else getattr(ufunc, method)
-        return standing_in(partial(_or_refusing, self._ufunc, ufunc, method), function, inputs, options)
+        guard = or_escaping if "out" in options or method == "at" else or_refusing
+        return standing_in(partial(guard, self._ufunc, ufunc, method), function, inputs, options)
 
     def _ufunc(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
         if "out" in options and ufunc.nout == 1 and (method == "__call__" or "where" not in options):
@@ -216,7 +204,12 @@ class Duck:
                 raise Unsupported("an output of another shape")
             return result if out is None else write_out(out, result)
 
-        return standing_in(partial(_or_refusing, implementation), function, args, kwargs)
+        if len(args) > 2 and len(args) == arguments_up_to_out(function):
+            args, kwargs = args[:-1], {**kwargs, "out": args[-1]}
+        if function in (np.ravel, np.reshape) and {"A", "K"} & {x for x in (*args, *kwargs.values()) if type(x) is str}:
+            raise Unsupported("an order that depends on the layout in memory")  # which a plain copy has lost too
+        guard = or_escaping if "out" in kwargs or function in WRITING else or_refusing
+        return standing_in(partial(guard, implementation), function, args, kwargs)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         if self.dtype.kind not in "biu":
@@ -286,13 +279,14 @@ class Duck:
         self.data[_plain(_parts(index))] = self.storable(value)
 
     def reshape(self, *shape: Any, order: str = "C", **options: Any) -> Self:
-        _refuse_any(options)
+        refuse_any(options)
         shape = tuple(shape[0]) if len(shape) == 1 and np.iterable(shape[0]) else shape
         if order == "F":
             return self.T.reshape(shape[::-1]).T
         if order != "C":
             raise Unsupported(f"order={order!r}, which depends on the layout in memory")
-        return type(self)(self.data.reshape(*shape, self.cases))
+        data = self.data if self.ndim else self.data.copy()  # a scalar has no views
+        return type(self)(data.reshape(*shape, self.cases))
 
     def transpose(self, *axes: Any) -> Self:
         order = axes[0] if len(axes) == 1 else axes or None
@@ -316,7 +310,7 @@ class Duck:
         return [part.tolist() for part in self] if self.ndim else self.item()
 
     def astype(self, dtype: Any, *, copy: bool = True, **options: Any) -> Self:
-        _refuse_any(options)
+        refuse_any(options)
         return self._as(np.dtype(dtype), copy)
 
     def _as(self, dtype: Any, copy: bool) -> Self:
@@ -326,10 +320,10 @@ class Duck:
         if not index:
             return self.reshape(()).copy()
         where = index[0] if len(index) == 1 else index
-        return self[where] if isinstance(where, tuple) else self.ravel()[where]
+        return (self[where] if isinstance(where, tuple) else self.ravel()[where]).reshape(())
 
     def fill(self, value: Any) -> None:
-        self[...] = value
+        self[...] = self.like(value).reshape(())
 
     def sort(self, axis: int = -1, *args: Any, **options: Any) -> None:
         self[...] = np.sort(self, axis, *args, **options)
@@ -348,7 +342,7 @@ class Duck:
         return np.isfinite(self) & (np.floor(self) == self)
 
     @property
-    def flat(self) -> "Flat":
+    def flat(self) -> Flat:
         return Flat(self)
 
     @property
@@ -373,33 +367,6 @@ class Duck:
         if not name.startswith("_") and (hasattr(np.ndarray, name) or (not self.ndim and hasattr(int, name))):
             raise Unsupported(f"the attribute {name}")
         raise AttributeError(name)
-
-
-class Flat:
-    """`array.flat`, to be indexed or iterated over."""
-
-    def __init__(self, array: Duck) -> None:
-        self.array = array
-
-    def __len__(self) -> int:
-        return self.array.size
-
-    def __iter__(self) -> Iterator[Duck]:
-        return iter(self.array.ravel())
-
-    def __getitem__(self, index: Any) -> Duck:
-        return self.array.ravel()[index].copy()
-
-    def __setitem__(self, index: Any, value: Any) -> None:
-        places = np.arange(len(self))[_plain(_parts(index))[:-1]].ravel()
-        values = self.array.like(value).ravel()
-        repeated = values[np.arange(len(places)) % len(values)]
-        self.array[np.unravel_index(places, self.array.shape)] = repeated
-
-    def _refuse(self, *args: Any, **kwargs: Any) -> NoReturn:
-        raise Unsupported("this use of flat")
-
-    __array__ = __getattr__ = __next__ = __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = _refuse
 
 
 METHODS = {

@@ -46,7 +46,7 @@ def enclosing(method: str | Callable[..., Any], has_cuts: bool = False) -> Calla
             if has_cuts and not all(abs(real(x)) > 0 and abs(imag(x)) > 0 for x in xs):
                 raise Unsupported("a point that may be on a branch cut")
             value = from_acb(f(*map(to_acb, xs)))
-            if not is_finite(value):
+            if not all(map(is_finite, (value, *xs))):
                 raise Unsupported("a complex value that may not be finite")
             return value
         balls = [arb(x) for x in xs]

@@ -143,7 +143,9 @@ class Exact(Duck):
     def fold(cls, ufunc: np.ufunc, method: str, data: Array, **options: Any) -> Array:
         kind = kind_of(data)
         ledger().charge(data.size, data.size)
-        if ufunc in _LOGICAL or (kind == "b" and ufunc not in (np.add, np.multiply) and _result_kind(ufunc, "bb") == "b"):
+        if ufunc in _LOGICAL or (
+            kind == "b" and ufunc not in (np.add, np.multiply) and _result_kind(ufunc, "bb") == "b"
+        ):
             return getattr(ufunc, method)(_converted(data, "b"), **options)
         if not data.size:
             return cls.of(getattr(ufunc, method)(np.zeros(data.shape, _DTYPES[kind]), **options)).data[..., 0]
@@ -201,6 +203,7 @@ class Exact(Duck):
     @classmethod
     def taken(cls, data: Array, source: Array) -> Self:
         """An empty array has no entry to tell its kind."""
+        ledger().charge(0, data.size)
         return cls(data if data.size else _converted(np.empty(data.shape, bool), kind_of(source)))
 
     @property
@@ -235,7 +238,7 @@ class Exact(Duck):
         if dtype.kind in "iu":
             ledger().wraps |= dtype != _DTYPES["i"]
         elif dtype.kind != "O" and dtype != _DTYPES.get(dtype.kind):
-            return reader().instead(np.astype, (self, dtype), {}, Unsupported(f"conversion to {dtype}"))  # type: ignore[no-any-return]
+            return reader().instead(np.array, (self, dtype), {}, Unsupported(f"conversion to {dtype}"))  # type: ignore[no-any-return]
         ledger().charge(self.size)
         data = self.data if dtype.kind == "O" else _converted(self.data, dtype.kind.replace("u", "i"))
         return type(self)(data.copy() if copy and data is self.data else data)

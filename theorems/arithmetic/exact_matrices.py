@@ -17,9 +17,9 @@ _OF_SQUARE_MATRICES = {
 }
 
 
-def on_matrix(function: Callable[..., Any], matrix: Any, *others: Any, **options: Any) -> Any:
+def on_matrix(function: Callable[..., Any], *operands: Any, **options: Any) -> Any:
     """Apply a function of matrices of exact scalars to an array, or to each matrix of a stack."""
-    matrix, *others = (Exact(Exact.lift(operand)) for operand in (matrix, *others))
+    matrix, *others = (Exact(Exact.lift(operand)) for operand in operands)
     if matrix.ndim > 2 and len(matrix) and all(other.ndim <= 2 for other in others):
         parts = [on_matrix(function, part, *others, **options) for part in matrix]
         is_tuple = isinstance(parts[0], tuple)
@@ -44,8 +44,8 @@ def _rank(A: Any, tol: Any = None, *, rtol: Any = None) -> Any:
     """Without a tolerance it is the true rank, which NumPy's default threshold is there to estimate."""
     if tol is None and rtol is None:
         return _resting_on_rank(exact_linalg.rank, A)
-    if np.ndim(tol) or np.ndim(rtol) or not (tol is None or rtol is None):
-        raise Unsupported("more than one tolerance")
+    if np.ndim(A) < 2 or np.ndim(tol) or np.ndim(rtol) or not (tol is None or rtol is None):
+        raise Unsupported("the rank of a vector, or with more than one tolerance")
     values = np.linalg.svdvals(A)
     return np.sum(values > (values[..., :1] * rtol if tol is None else tol), axis=-1)
 

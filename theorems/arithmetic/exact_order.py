@@ -25,7 +25,7 @@ def order(data: Array, name: str, axis: int, dtype: Any, **options: Any) -> Arra
         raise Unsupported("an order on undefined values")
     if has_balls and name == "sort":
         return _sorted_balls(data, axis)
-    keys = _keys(data) if has_balls else data
+    keys: Any = _keys(data) if has_balls else data
     if name in ("sort", "argmax", "argmin"):
         return getattr(np, name)(keys, axis)
     ranks = np.apply_along_axis(lambda lane: np.searchsorted(np.sort(lane), lane), axis, keys)

@@ -52,12 +52,14 @@ def _rearrange(function: Callable[..., Array], arrays: Any, /, *args: Any, **kwa
     if len(leaves) == 1 and not isinstance(where, list) and where.all():
         return duck.taken(duck.ravel().data[where - 1], duck.data)
     pool = np.concatenate(duck.common(duck.like(np.zeros(1, bool)), *(duck.like(leaf).ravel() for leaf in leaves)))
-    return [duck.taken(pool[part], pool) for part in where] if isinstance(where, list) else duck.taken(pool[where], pool)
+    return (
+        [duck.taken(pool[part], pool) for part in where] if isinstance(where, list) else duck.taken(pool[where], pool)
+    )
 
 
 def _view(function: Callable[..., Any], a: Any, /, *args: Any, **kwargs: Any) -> Any:
     """Where NumPy gives views, a write must go through here too: the first case's view is extended to all."""
-    if isinstance(a, Duck):
+    if isinstance(a, Duck) and a.ndim:
         first = _with_plain_options(function, a.data[..., 0], args, kwargs)
         parts = first if isinstance(first, list) else [first]
         if all(isinstance(part, np.ndarray) and (np.may_share_memory(part, a.data) or not part.size) for part in parts):
@@ -86,6 +88,18 @@ def gather(nested: Any) -> Any:
 def _at_least(function: Callable[..., Any], *arrays: Any) -> Any:
     views = tuple(_view(function, array) for array in ducks(*arrays))
     return views if len(views) > 1 else views[0]
+
+
+def _zeros_like(a: Any, dtype: Any, shape: Any) -> Any:
+    zeros = np.zeros(a.shape if shape is None else plain_option(shape), bool)
+    return a.like(zeros).astype(a.dtype if dtype is None else dtype, copy=False)
+
+
+@implements(np.full_like)
+def full_like(a: Any, fill_value: Any, dtype: Any = None, *, shape: Any = None) -> Any:
+    result = _zeros_like(a, dtype, shape)
+    result[...] = fill_value
+    return result
 
 
 _function: Any
@@ -119,8 +133,8 @@ FUNCTIONS.update(
         np.transpose: lambda a, axes=None: a.transpose(axes),
         np.matrix_transpose: lambda x: x.mT,
         np.append: lambda arr, values, axis=None: np.concatenate(ducks(arr, values), axis=axis),
-        np.zeros_like: lambda a, dtype=None, *, shape=None: full_like(a, False, dtype, shape=shape),
-        np.empty_like: lambda prototype, dtype=None, *, shape=None: full_like(prototype, False, dtype, shape=shape),
+        np.zeros_like: lambda a, dtype=None, *, shape=None: _zeros_like(a, dtype, shape),
+        np.empty_like: lambda prototype, dtype=None, *, shape=None: _zeros_like(prototype, dtype, shape),
         np.ones_like: lambda a, dtype=None, *, shape=None: full_like(a, True, dtype, shape=shape),
         np.nonzero: lambda a: np.nonzero(a.truth().concrete()),
         np.flatnonzero: lambda a: np.flatnonzero(a.truth().concrete()),
@@ -133,12 +147,6 @@ FUNCTIONS.update(
         ),
     }
 )
-
-
-@implements(np.full_like)
-def full_like(a: Any, fill_value: Any, dtype: Any = None, *, shape: Any = None) -> Any:
-    value = a.like(fill_value).astype(a.dtype if dtype is None else dtype)
-    return np.broadcast_to(value, a.shape if shape is None else shape).copy()
 
 
 @implements(np.ix_)

@@ -138,8 +138,10 @@ def shortened(x: Any, longest: int) -> Any:
 def to_float(x: Any) -> float | complex:
     if isinstance(x, Complex):
         return complex(to_float(x.real), to_float(x.imag))
+    if isinstance(x, arb) and not (x.is_finite() or x.is_exact()):
+        return math.nan  # the midpoint of an unbounded ball means nothing
     if isinstance(x, arb | NotUnique):
-        return float(x) if x.is_finite() or x.is_exact() else math.nan  # an unbounded ball's midpoint means nothing
+        return float(x)
     return float(arb(x))
 
 

@@ -14,7 +14,19 @@ from flint import acb_mat, arb, ctx
 from theorems.inputs import Array
 
 from . import numbers
-from .exact_linalg import conjugate, embed, from_flint, identity, is_complex, is_rational, is_short, real, sqrt, to_flint, unembed
+from .exact_linalg import (
+    conjugate,
+    embed,
+    from_flint,
+    identity,
+    is_complex,
+    is_rational,
+    is_short,
+    real,
+    sqrt,
+    to_flint,
+    unembed,
+)
 from .ledger import ledger
 from .numbers import Complex
 from .signals import Undefined, Unsupported

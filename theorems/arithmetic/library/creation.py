@@ -43,7 +43,7 @@ def fromiter(iter: Any, dtype: Any, count: int = -1) -> Any:
     items = list(iter if count < 0 else islice(iter, operator.index(count)))
     if len(items) < count:
         raise ValueError("iterator too short")
-    return asarray(items, dtype)
+    return asarray(items, dtype).reshape(len(items))
 
 
 def _reserve(shape: Any) -> tuple[int, ...]:
@@ -103,7 +103,8 @@ def fromfunction(function: Any, shape: Any, *, dtype: Any = float) -> Any:
 
 @stands_in_for("numpy.linspace")
 def linspace(start: Any, stop: Any, num: int = 50, endpoint: bool = True, retstep: bool = False) -> Any:
-    return composites.linspace(duck(start), duck(stop), *_reserve(num), endpoint, retstep)
+    (count,) = _reserve(num)
+    return composites.linspace(duck(start), duck(stop), count, endpoint, retstep)
 
 
 @stands_in_for("numpy.logspace")
@@ -119,9 +120,6 @@ def vectorize(pyfunc: Any, *args: Any, **kwargs: Any) -> Any:
     if isinstance(pyfunc, np.vectorize):
         return call_vectorized(pyfunc, *args, **kwargs)
     return np.vectorize(pyfunc, *args, **kwargs)
-
-
-STAND_INS[f"{np.vectorize.__call__.__module__.partition('._')[0]}.vectorize.__call__"] = call_vectorized
 
 
 def _scalar_type(dtype: Any, value: Any = 0, /) -> Any:

@@ -1,0 +1,46 @@
+"""How a call on stand-ins that goes wrong becomes a refusal."""
+
+import inspect
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from .signals import Escaped, Unsupported
+
+WRITING = {np.copyto, np.fill_diagonal, np.nan_to_num, np.place, np.put, np.put_along_axis, np.putmask}
+"""These may write into an argument, with no `out=`."""
+
+
+def or_refusing(implementation: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    """Whether a call is an error is for NumPy to say, so an error of ours is a refusal."""
+    try:
+        return implementation(*args, **kwargs)
+    except np.linalg.LinAlgError:
+        raise
+    except (ArithmeticError, AttributeError, LookupError, ValueError) as error:
+        raise TypeError(error) from error
+
+
+def or_escaping(implementation: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    """For a call that writes. If it were refused and made on plain copies, the write would be lost."""
+    try:
+        return or_refusing(implementation, *args, **kwargs)
+    except (Unsupported, TypeError) as refusal:
+        if isinstance(refusal, Unsupported):
+            refusal.dismiss()
+        raise Escaped(str(refusal)) from None
+
+
+@cache
+def arguments_up_to_out(function: Any) -> int | None:
+    try:
+        return list(inspect.signature(function).parameters).index("out") + 1
+    except ValueError:  # it has no such parameter, or no signature
+        return None
+
+
+def refuse_any(options: dict[str, Any]) -> None:
+    if options:
+        raise Unsupported(f"the keyword {next(iter(options))}")
