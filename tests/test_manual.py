@@ -1,5 +1,6 @@
 """Every sample in the manual is run, page by page, and any output that it shows is the real one."""
 
+import linecache
 import re
 import shlex
 import subprocess
@@ -24,7 +25,9 @@ def test_samples_run(page, tmp_path, monkeypatch):
         if language == "python":
             if file := re.match(r"# (\w+\.py)\n", text):
                 Path(file[1]).write_text(text, encoding="utf-8")
-            exec(compile(text, page.name, "exec"), names)
+            cell = f"<{page.name} {len(linecache.cache)}>"  # as a notebook keeps its cells
+            linecache.cache[cell] = (len(text), None, text.splitlines(keepends=True), cell)
+            exec(compile(text, cell, "exec"), names)
             continue
         for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.MULTILINE):
             run = subprocess.run([sys.executable, "-m", *shlex.split(command)], capture_output=True, encoding="utf-8")

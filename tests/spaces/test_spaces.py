@@ -59,7 +59,7 @@ def test_builders_agree_and_stay_inside(space, is_member, n):
         value = space.build(Draw(column), sizes)
         assert is_member(value) and space.contains(value, sizes)
         with rigorously():
-            exact = space.build(Draw(Exact.of([rational(x) for x in column])), sizes)
+            exact = Exact(Exact.lift(space.build(Draw(Exact.of([rational(x) for x in column])), sizes)))
             assert "+/-" not in str(exact.fractions())
             np.testing.assert_allclose(
                 [exact.floats(), batch.data[..., i]], [value, value], atol=1e-9 * np.abs(value).max()

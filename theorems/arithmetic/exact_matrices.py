@@ -35,7 +35,7 @@ def on_matrix(function: Callable[..., Any], *operands: Any, **options: Any) -> A
 
 def _resting_on_rank(function: Callable[..., Any], matrix: Any) -> Any:
     """Rounded entries have full rank, so NumPy's threshold is the better guide to what they stand for."""
-    if ledger().sources:
+    if ledger().sources or ledger().like_floats:
         raise Unsupported("the rank of rounded numbers")
     return on_matrix(function, matrix)
 

@@ -22,12 +22,6 @@ MOST_BYTES = 2**28
 _RATIONAL_LENGTH = 16  # times the precision: a longer rational becomes a ball
 _ENTRY_BYTES = 96  # a pointer, an object and its smallest digits
 
-_WORDS = {
-    "call": "as computed by {}",
-    "unread": "as computed by {}, whose source cannot be read",
-    "constant": "with {} as computed outside the body",
-    "input": "with {} as given",
-}
 _precision_lock = threading.RLock()  # FLINT's precision is shared by all threads
 
 
@@ -41,9 +35,6 @@ class Source:
     @property
     def is_random(self) -> bool:
         return self.name.startswith(("numpy.random.", "random.")) or self.name.endswith(".rvs")
-
-    def __str__(self) -> str:
-        return _WORDS[self.kind].format(self.name)
 
 
 @dataclass

@@ -86,9 +86,11 @@ def _without_negative_zeros(eigenvalues: Array) -> Array:
 def _each(f: Callable[[Any], Any], values: Array) -> Array:
     f = reader().callee(f)
     try:
-        return f(values)
-    except (TypeError, ValueError):  # a function of one number, such as math.exp, or one with an `if`
-        return np.stack([f(value) for value in values])
+        if np.shape(images := f(values)) == values.shape:
+            return images
+    except (TypeError, ValueError):
+        pass
+    return np.stack([f(value) for value in values])  # a function of one number, such as math.exp, or one with an `if`
 
 
 def at_least(x: Array) -> Array:

@@ -73,7 +73,10 @@ class Reader:
 
 _PLAIN = Reader()
 _current: ContextVar[Reader] = ContextVar("reader", default=_PLAIN)
-reader = _current.get
+
+
+def reader() -> Reader:
+    return _current.get()
 
 
 def standing_in(
@@ -86,4 +89,6 @@ def standing_in(
         refusal = signal
     except TypeError as error:
         refusal = Unsupported(f"this use of {getattr(function, '__name__', function)} ({error})")
+    if any(isinstance(arg, Iterator) for arg in args):  # we may have used it up
+        raise refusal
     return reader().instead(function, args, kwargs, refusal)

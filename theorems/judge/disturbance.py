@@ -12,7 +12,7 @@ from theorems.inputs import Array
 from . import tolerances
 from .readings import WHOLE_BODY
 from .rounding import rounding
-from .tolerances import Accuracy
+from .tolerances import OURS, Accuracy
 
 _BY_KIND = {"input": tolerances.INPUT, "constant": tolerances.CONSTANT, "unread": tolerances.CONSTANT}
 _ROUNDINGS_IN_A_CALL = 16  # for single precision, whose error may exceed that of the method
@@ -53,26 +53,31 @@ class Disturbance(Boundary):
 
     def incoming(self, floats: Array, source: Source) -> Array:
         accuracy = accuracy_of(source, self.vouched)
-        error = max(
-            accuracy.worst if self.is_worst else accuracy.usual, _ROUNDINGS_IN_A_CALL * np.finfo(floats.dtype).eps
-        )
-        size = np.nan_to_num(np.abs(floats), posinf=0) if accuracy.by_entry and not self.is_worst else _largest(floats)
-        if source.name.startswith("theorems.") or (source == WHOLE_BODY and self.declared):
-            error, size = max(error, self.declared), max(_largest(floats), self._largest_argument)
+        rounding_error = _ROUNDINGS_IN_A_CALL * float(np.finfo(floats.dtype).eps)
+        error = max(accuracy.worst if self.is_worst else accuracy.usual, rounding_error)
+        size, noise = _largest(floats), self._noise(floats)
+        if accuracy.by_entry and not self.is_worst:
+            size = np.nan_to_num(np.abs(floats), posinf=0)
+        if source.name.startswith(OURS) or (source == WHOLE_BODY and self.declared):
+            error, size = max(error, self.declared), max(size, self._largest_argument)
+        if source.name.startswith(OURS) and not self.declared:  # their zeros and ties are meant
+            noise = (floats != 0) * np.sign(_scrambled(floats, self.rng.random()) - 0.5)
         if self.is_worst and self.vouched is None and source.kind != "input":
             size = np.maximum(size, 1)
-        return floats + error * size * self._noise(floats)
+        return floats + error * size * noise
 
     def _noise(self, floats: Array) -> Array:
         """Of size ½ to 1 and either sign. A symmetric matrix stays so."""
-        noise: Array = self.rng.uniform(0.5, 1, floats.shape) * self.rng.choice([-1, 1], floats.shape)
+        noise: Array = self.rng.uniform(0.5, 1, floats.shape) * np.sign(self.rng.random(floats.shape) - 0.5)
         if floats.ndim == 2 and np.array_equal(floats, floats.conj().T):
             return np.tril(noise) + np.tril(noise, -1).T
-        return (
-            noise * np.exp(2j * np.pi * self.rng.random(floats.shape))
-            if floats.dtype.kind == "c" and floats.imag.any()
-            else noise
-        )
+        return noise * np.exp(2j * np.pi * self.rng.random(floats.shape)) if floats.imag.any() else noise
+
+
+def _scrambled(floats: Array, phase: float) -> Array:
+    """A random number from 0 to 1 for each magnitude."""
+    mantissa, exponent = np.frexp(np.abs(floats))
+    return (1e13 * (1 + phase) * mantissa + phase * (exponent + 0.5)) % 1
 
 
 def nudged(floats: Array, step: float, phase: float) -> Array:
@@ -80,8 +85,7 @@ def nudged(floats: Array, step: float, phase: float) -> Array:
 
     Near ties are not, or a nearly singular matrix would give the same wrong answer at every step.
     """
-    scrambled = (1e13 * (1 + phase) * np.frexp(np.abs(floats))[0] + phase) % 1
-    moved = floats + step * _largest(floats) * (0.5 + scrambled) * np.sign(floats)
+    moved = floats + step * _largest(floats) * (0.5 + _scrambled(floats, phase)) * np.sign(floats)
     return np.where(np.isfinite(floats), moved, floats)
 
 

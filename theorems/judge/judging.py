@@ -97,7 +97,7 @@ def _judge_numbers(trial: Trial, floats: list[Relation]) -> Ruling:
     if margin > -ROOM:
         trial.most_work = BRIEF_WORK
     try:
-        reading = trial.exactly(trial.statement.conclusion)
+        reading = trial.exactly(trial.statement.conclusion, trial.care.patient)
     except (Unsupported, OverBudget, TooClose) as signal:
         return _judge_in_floats(trial, floats, signal)
     except Undefined:
@@ -123,7 +123,7 @@ def _judge_reading(trial: Trial, reading: Reading, floats: list[Relation]) -> Ru
             and not _rounding_explains(trial, reading, floats)
         ):
             return unknown(reason=_UNFAITHFUL, is_suspect=True)
-        return Ruling(Status.HOLDS, tuple(reading.relations))
+        return numerical.clear(trial, reading)
     if reading.truth is Truth.STRICT_TIE or reading.ledger.presumed:
         return unknown(reason=_PRESUMED if reading.truth is Truth.FAILS else _STRICT_TIE, is_suspect=trial.is_ordinary)
 
@@ -142,10 +142,10 @@ def _judge_reading(trial: Trial, reading: Reading, floats: list[Relation]) -> Ru
 
 def _judge_in_floats(trial: Trial, floats: list[Relation], obstacle: Signal) -> Ruling:
     """Where exact arithmetic cannot go, the whole body is foreign code."""
-    if _margin(floats) > 0:
+    if _margin(floats) > ROOM:
         return Ruling(Status.HOLDS, tuple(floats))
     reading = trial.in_floats(trial.statement.conclusion)
-    ruling = numerical.judge(trial, reading) if reading.truth is Truth.FAILS else Ruling(Status.HOLDS, tuple(floats))
+    ruling = numerical.judge(trial, reading) if reading.truth is Truth.FAILS else numerical.clear(trial, reading)
     if ruling.status is Status.FAILS and (isinstance(obstacle, TooClose) or trial.has_wrapped):
         ruling = Ruling(Status.UNKNOWN, ruling.relations, reason="it fails in floats", is_suspect=trial.is_ordinary)
     return replace(ruling, reason=f"{ruling.reason}; exact arithmetic stops at {obstacle}")
@@ -175,7 +175,8 @@ def _rounding_explains(trial: Trial, reading: Reading, floats: list[Relation]) -
     if reading.ledger.wraps or covers(reading):
         return True
     try:
-        return covers(trial.like_floats(trial.statement.conclusion))
+        coarse = trial.like_floats(trial.statement.conclusion)
+        return covers(coarse) or bool(coarse.sources)  # a step that such balls could not take
     except OutOfTime:
         raise
     except (Signal, Rejected, IllFormed):  # a step that rounding can flip

@@ -15,13 +15,38 @@ from .disturbance import Disturbance, accuracy_of
 from .readings import WHOLE_BODY, Reading, Relations, Truth
 from .rounding import directed_modes
 from .ruling import Ruling, Status
-from .tolerances import ADAPTIVE, DISTURBED_RUNS, NEGLIGIBLE, SAFETY, SLIGHT
+from .tolerances import DISTURBED_RUNS, FAR, NEGLIGIBLE, SAFETY, SLIGHT
 from .trial import Trial
+
+_WORDS = {
+    "call": "as computed by {}",
+    "unread": "as computed by {}, whose source cannot be read",
+    "constant": "with {} as computed outside the body",
+    "input": "with {} as given",
+}
 
 
 def rests_on(reading: Reading) -> str:
     sources = [source for source in reading.sources if source.kind != "input"] or reading.sources
-    return "; ".join(map(str, sources))
+    kinds = dict.fromkeys(source.kind for source in sources)
+    names = {kind: ", ".join(source.name for source in sources if source.kind == kind) for kind in kinds}
+    return "; ".join(_WORDS[kind].format(names[kind]) for kind in kinds)
+
+
+def clear(trial: Trial, reading: Reading) -> Ruling:
+    """The reading holds. A strict relation must do so by more than the error of what it rests on."""
+    is_strict = _each_entry(reading, "is_strict")
+    if any(source.kind != "input" for source in reading.sources) and is_strict.any():
+        has_room = is_strict & ~_is_within_absolute_tolerance(trial, reading)
+        has_room = steady_entries(trial, trial.statement.conclusion, reading, has_room, is_worst=False)[0]
+        if (is_strict & ~has_room & _is_slight(reading)).any():
+            return _possible_tie(trial, reading)
+    return Ruling(Status.HOLDS, tuple(reading.relations))
+
+
+def _possible_tie(trial: Trial, reading: Reading) -> Ruling:
+    reason = f"it is strict, and a tie cannot be excluded ({rests_on(reading)})"
+    return Ruling(Status.UNKNOWN, tuple(reading.relations), reason=reason, is_suspect=trial.is_ordinary)
 
 
 def judge(trial: Trial, reading: Reading) -> Ruling:
@@ -35,7 +60,7 @@ def judge(trial: Trial, reading: Reading) -> Ruling:
     steady, changes = steady_entries(trial, condition, reading, suspect, is_worst=False)
     if not steady.any():
         if (failing & is_strict & _is_slight(reading)).any():
-            return unknown(reason=f"it is strict, and a tie cannot be excluded ({basis})", is_suspect=trial.is_ordinary)
+            return _possible_tie(trial, reading)
         if _is_slight(reading)[failing].all():
             return Ruling(Status.HOLDS, relations, allowed=trial.statement.accuracy or 0)
         return unknown(reason=f"rounding moves it by as much as it fails ({basis}); is the formula ill-conditioned?")
@@ -51,10 +76,8 @@ def judge(trial: Trial, reading: Reading) -> Ruling:
         steady = steady_entries(trial, condition, reading, steady, is_worst=True)[0]
     if steady.any():
         return Ruling(Status.FAILS, (reading.relation_of(steady),), "numerical", basis)
-    reason = (
-        f"it fails {basis}, by no more than an error in that could explain; "
-        "compute it in the body, or give the claim the accuracy= that you vouch for"
-    )
+    remedy = "compute it in the body, or " * all(source.kind == "constant" for source in reading.sources)
+    reason = f"it fails {basis}, but an error in that could explain it; {remedy}give the claim an accuracy= that you vouch for"
     return unknown(reason=reason, is_suspect=trial.is_ordinary)
 
 
@@ -63,13 +86,15 @@ def steady_entries(
 ) -> tuple[Array, Array]:
     """The entries whose gaps are well beyond what any disturbance changes them by, and the largest changes."""
     steady, changes, modes = among.copy(), np.zeros(len(among)), directed_modes() or (0,)
+    depths = np.abs(base.gaps)
     for run in range(DISTURBED_RUNS):
-        if not steady.any():
+        is_beyond_question = run >= len(modes) and np.all((changes > 0) & (depths > FAR * changes), where=steady)
+        if not steady.any() or is_beyond_question:
             break
         mode = modes[run % len(modes)]
         disturbance = Disturbance(trial.rng, mode, is_worst, trial.statement.accuracy, trial.declared_accuracy)
         changes = np.maximum(changes, np.abs(_disturbed_gaps(trial, condition, base, disturbance) - base.gaps))
-        steady &= np.abs(base.gaps) >= SAFETY * changes
+        steady &= depths >= SAFETY * changes
     return steady, changes
 
 
@@ -99,10 +124,10 @@ def _is_slight(reading: Reading) -> Array:
 
 def _is_within_absolute_tolerance(trial: Trial, reading: Reading) -> Array:
     """Against zero no relative error explains anything, and a solver stops at an absolute one."""
-    solvers = [s for s in reading.sources if s.kind == "call" and accuracy_of(s, None).reach <= ADAPTIVE.reach]
+    solvers = [s for s in reading.sources if s.kind == "call" and accuracy_of(s, None).is_solver]
     tolerance = max((accuracy_of(source, trial.statement.accuracy).usual for source in solvers), default=0)
     is_against_zero = np.array(list(map(_is_against_zero, reading.relations)))[reading.owners]
-    return is_against_zero & (np.abs(reading.gaps) < min(tolerance, NEGLIGIBLE))
+    return is_against_zero & (reading.gaps != 0) & (np.abs(reading.gaps) < min(tolerance, NEGLIGIBLE))
 
 
 def _is_against_zero(relation: Relation) -> bool:

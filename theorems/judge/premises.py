@@ -10,6 +10,7 @@ from theorems.domains.sampling import generic
 
 from .numerical import rests_on, steady_entries
 from .readings import Reading, Truth
+from .tolerances import PRECISIONS
 from .trial import Trial
 
 _RANDOM_CASES = 12  # that must all meet a premise, for it to count as built into the spaces
@@ -20,7 +21,7 @@ def confirm(trial: Trial) -> str:
     caveats = []
     for name, premise in trial.statement.premises.items():
         try:
-            reading = trial.exactly(premise)
+            reading = trial.exactly(premise, patient=True)
         except (Unsupported, OverBudget, TooClose):
             reading = trial.in_floats(premise)
         if caveat := _caveat(trial, name, premise, reading):
@@ -32,7 +33,8 @@ def _caveat(trial: Trial, name: str, premise: Condition, reading: Reading) -> st
     is_exact = all(source.kind == "input" for source in reading.sources)
     if is_exact and reading.truth is Truth.HOLDS and not reading.ledger.presumed:
         return ""
-    if is_exact and reading.truth <= Truth.TIE:
+    is_tie = is_exact and reading.truth <= Truth.TIE
+    if is_tie and ((trial.is_ordinary and reading.ledger.bits == PRECISIONS[-1]) or _is_built_in(trial, premise)):
         return f"with the premise {name!r} holding to every digit tried"
     if reading.sources and (
         trial.case.is_callers or _has_room(trial, premise, reading) or _is_built_in(trial, premise)

@@ -39,6 +39,11 @@ class Accuracy:
     by_entry: bool = False
     """Whether each entry of a result is accurate by itself, and not only beside the largest."""
 
+    @property
+    def is_solver(self) -> bool:
+        """Only code that stops at a tolerance has a limit to its reach."""
+        return self.reach < math.inf
+
 
 INPUT = Accuracy(1e-12, 1e-12)
 """A caller's floats, which a short computation may have rounded."""
@@ -55,11 +60,12 @@ ITERATIVE = Accuracy(1e-5, 1e-3, reach=1)
 UNSEEN = Accuracy(1e-7, 1e-3, reach=1e4)
 """A whole body that ran in floats: mostly formulas, but it may hold a solver."""
 
+OURS = "theorems."
 BY_NAME = {
-    "theorems.": OUR_SOLVER,
+    OURS: OUR_SOLVER,
     **dict.fromkeys(("math.", "cmath.", "statistics.", "builtins.", "operator.", "numpy.", "pandas."), FORMULA),
     **dict.fromkeys(("scipy.linalg.", "scipy.special.", "scipy.spatial.", "scipy.fft.", "scipy.signal."), FORMULA),
-    **dict.fromkeys(("scipy.stats.", "scipy.interpolate.", "mpmath.", "sympy.", "decimal."), FORMULA),
+    **dict.fromkeys(("scipy.stats.", "scipy.interpolate.", "mpmath.", "sympy.", "decimal.", "networkx."), FORMULA),
     **dict.fromkeys(("scipy.integrate.quad", "scipy.integrate.dblquad", "scipy.integrate.tplquad"), ADAPTIVE),
     **dict.fromkeys(("scipy.optimize.brent", "scipy.optimize.bisect", "scipy.optimize.newton"), ADAPTIVE),
 }
@@ -67,6 +73,8 @@ BY_NAME = {
 
 SAFETY = 8
 """A violation must be this many times the largest change that the disturbances make in it."""
+FAR = 100 * SAFETY
+"""One that is this many times the change in the first two runs needs no more of them."""
 DISTURBED_RUNS = 8
 """For each of the two accuracies. Half of them round up, and half down."""
 USUAL_NUDGE, WORST_NUDGE = 1e-9, 1e-7

@@ -70,8 +70,11 @@ class Trial:
         self._ledgers.append(ledger)
         return read_exactly(condition, self.statement.domain, self.case, ledger, boundary or Boundary())
 
-    def exactly(self, condition: Relations) -> Reading:
-        """At the least precision that settles it. Raises `TooClose` if none gets through the body."""
+    def exactly(self, condition: Relations, patient: bool = False) -> Reading:
+        """At the least precision that settles it. Raises `TooClose` if none gets through the body.
+
+        With patience, a tie settles nothing until the last precision.
+        """
         reading, signal = None, None
         for bits in PRECISIONS:
             is_luxury = reading is not None and _is_tie(reading)
@@ -86,7 +89,7 @@ class Trial:
                     raise
                 break
             is_certain = reading.truth in (Truth.HOLDS, Truth.FAILS) and not ledger.presumed
-            if is_certain or (_is_tie(reading) and not self.care.patient):
+            if is_certain or (_is_tie(reading) and not patient):
                 break
         if reading is None:
             raise TooClose(str(signal))

@@ -73,7 +73,7 @@ class Audit:
             return False
         assert case.parameters is not None
         here = case.parameters[:, None]
-        steps = _STEP_ASIDE * np.abs(here) * self.rng.standard_normal((len(here), 8))
+        steps = _STEP_ASIDE * ~evaluator.layout.whole * np.abs(here) * self.rng.standard_normal((len(here), 8))
         aside = evaluator.layout.confine(np.hstack([here + steps, here - steps]))
         rises = evaluator(aside).margin > _RISE * max(self.tally.margin, TIE)
         is_blocked = np.isclose(aside, here, rtol=TIE, atol=0).all(axis=0)  # by a bound, which is a member too

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -32,7 +33,9 @@ from theorems.tracebacks import users_line
 
 from .scoring import SKIPPED, UNDEFINED, VALID, Measure, PremiseSplit, Scorer, Scores, gaps
 
+NOTHING_TO_SAMPLE = "there is no space to sample"
 _SMALLEST_BATCH = 4
+_REMEMBERED_CASES = 4096
 _WORKING_FLOATS = 2**17  # parameters in a batch: more would fall out of the processor's cache
 
 
@@ -52,7 +55,9 @@ class Evaluator(Scorer):
         self._meter: Meter | None = None
         """Set while calibrating, when a batch is measured and must not fall back to the loop."""
         self._largest_batch = max(16, _WORKING_FLOATS // max(1, self.layout.size))
-        self.obstacle = obstacle or ("" if self.layout.size else "there is no space to sample")
+        is_discrete = self.layout.size > 0 and self.layout.whole.all()  # so that the same cases keep coming up
+        self._remembered = lru_cache(_REMEMBERED_CASES if is_discrete else 0)(self._score_plainly)
+        self.obstacle = obstacle or ("" if self.layout.size else NOTHING_TO_SAMPLE)
         if not self.obstacle:
             self.obstacle = self._calibrate(int(np.clip(self._largest_batch // 8, _SMALLEST_BATCH, 64)))
 
@@ -133,12 +138,16 @@ class Evaluator(Scorer):
             scores[labels == label] = self._batch(parameters[:, labels == label], soft)
         return scores
 
+    def _score_plainly(self, parameters: bytes, soft: bool, draws_seed: int) -> Scores:
+        """The arguments are all that the scores depend on."""
+        return self.score(np.frombuffer(parameters), 1, False, barrier=soft)
+
     def _loop(self, parameters: Array, soft: bool) -> Scores:
         scores = Scores.blank(parameters.shape[1], SKIPPED)
         for i, column in enumerate(parameters.T):
             heartbeat()
             try:
-                scores[i : i + 1] = self.score(column, 1, False, barrier=soft)
+                scores[i : i + 1] = self._remembered(column.tobytes(), soft, self.estimated and self.draws_seed)
             except Exception as error:
                 if isinstance(error, IllFormed):  # rounding alone can cost a matrix its symmetry
                     fatal = self._meter is not None and is_truly_ill_formed(self.claim, self.case(column)) is not False

@@ -18,7 +18,7 @@ from theorems.judge.tolerances import FALSE_ALARMS
 from theorems.shards import generator
 
 from . import climb
-from .evaluate import Evaluator, hear
+from .evaluate import NOTHING_TO_SAMPLE, Evaluator, hear
 from .explore import GRACE, Explorer, climbs_at_once
 from .tally import Tally
 
@@ -110,7 +110,7 @@ class Enumerating(Plan):
         return len(size_groups(self.claim)[index])
 
     def _run(self, index: int, quota: int, rng: np.random.Generator, alpha: float, deadline: float) -> Tally:
-        tally, nothing = Tally(), np.zeros((0, 1))
+        tally, nothing = Tally(obstacle=NOTHING_TO_SAMPLE), np.zeros((0, 1))
         for evaluator in map(self.evaluator, size_groups(self.claim)[index][:quota]):
             finding = hear(self.claim, evaluator.case(nothing[:, 0]), rng, Care(alpha / quota, True, deadline + GRACE))
             tally.record(evaluator, nothing, evaluator.scores_of(finding.ruling))

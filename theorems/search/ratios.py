@@ -33,6 +33,7 @@ from .plan import size_groups
 from .scoring import Scores
 
 _EXACT_DIGITS, _FOREIGN_DIGITS = 1e-9, 1e-6  # relative: how far a reported ratio may be off
+_RANKS = np.array([0, 1, 4, 16, 64, 256, 1024])
 
 
 @dataclass(frozen=True, repr=False)
@@ -117,9 +118,11 @@ def tightest(
         records = np.flatnonzero(
             -scores.margin > best[0] + 1e-11 * abs(best[0]) if best[1] else np.isfinite(scores.margin)
         )
-        records = records[np.argsort(scores.margin[records])[: 4 if evaluator.obstacle else 32]]
+        # The largest may all be made of rounding, so the candidates reach further and further down the ranks.
+        ranks = _RANKS[len(records) > _RANKS][: 4 if evaluator.obstacle else None]
+        records = records[np.argsort(scores.margin[records])[ranks]]
         if len(records):
-            for i in records[is_steady(evaluator, parameters[:, records], scores.margin[records], 1e-9, rng)][:2]:
+            for i in records[is_steady(evaluator, parameters[:, records], scores.margin[records], 1e-9, rng)]:
                 if _confirmed(claim, case := evaluator.case(parameters[:, i]), -scores.margin[i]):
                     best = float(-scores.margin[i]), case
                     break

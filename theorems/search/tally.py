@@ -81,7 +81,8 @@ class Tally:
 
     def record(self, evaluator: Evaluator, parameters: Array, scores: Scores) -> None:
         held = scores.status == VALID
-        self.obstacle = self.obstacle or evaluator.obstacle
+        if evaluator.layout.size or evaluator.given:  # one size of many may have nothing to sample
+            self.obstacle = self.obstacle or evaluator.obstacle
         if held.all():
             self.tried += len(held)
         else:

@@ -38,6 +38,8 @@ class BatchReader(CallReader):
 
     def foreign(self, function: Any, /, *args: Any, **kwargs: Any) -> Any:
         args, kwargs = each_leaf((args, kwargs), _shared_by_all_cases)
+        if any(isinstance(value, FunctionType) for value in (*args, *kwargs.values())):
+            raise _foreign_call(function)  # compiled code that calls back may print a signal, or lose it
         try:
             return self.inside(function(*args, **kwargs))
         except Unsupported:
@@ -70,4 +72,8 @@ def _shared_by_all_cases(value: Any) -> Any:
     """Whole numbers split the batch until they are the same throughout. Reals may be so by being constants."""
     if not isinstance(value, Duck) or (value.dtype.kind in "fc" and (value.data != value.data[..., :1]).any()):
         return value
-    return value.concrete().copy() if value.ndim else value.concrete().item()
+    if not value.ndim:
+        return value.concrete().item()
+    shared = value.concrete().copy()
+    shared.flags.writeable = False  # a write to this copy would be lost
+    return shared

@@ -59,7 +59,10 @@ def owner_of(value: Any) -> Any:
 def origin(value: Any) -> Origin:
     """Of a function, a class, a method or a callable object."""
     if isinstance(value, FunctionType):
-        return _origin_of(str(value.__module__), value.__code__.co_filename)
+        module, file = str(value.__module__), value.__code__.co_filename
+        if file.startswith("<") and module != "__main__":  # compiled from text, as networkx's decorators do
+            file = getattr(sys.modules.get(module), "__file__", None) or file
+        return _origin_of(module, file)
     if isinstance(value, MethodType):
         return origin(value.__func__)
     if (owner := owner_of(value)) is not None:
@@ -89,4 +92,4 @@ def _public_name(module: str, name: str, qualified: str) -> str:
     for home in (".".join(parts[:count]) for count in range(1, len(parts))):
         if defined is not None and vars(sys.modules.get(home, ModuleType(""))).get(name) is defined:
             return f"{home}.{name}"
-    return ".".join([parts[0].lstrip("_"), *(part for part in parts[1:] if part[0] != "_"), qualified])
+    return ".".join([parts[0].lstrip("_"), *(part for part in (*parts[1:], qualified) if not part.startswith("_"))])
