@@ -88,7 +88,7 @@ REALS = [fmpq(3, 7), fmpq(-5, 13), fmpq(29, 11), fmpq(-58, 17)]
 COMPLEXES = [Complex(fmpq(3, 7), fmpq(-9, 5)), Complex(fmpq(-11, 3), fmpq(2, 9))]
 
 
-@pytest.mark.parametrize("name", UFUNCS)
+@pytest.mark.parametrize("name", [name for name in UFUNCS if isinstance(getattr(np, name, None), np.ufunc)])
 def test_each_ufunc_encloses_its_value(name, bits):
     ufunc, checked = getattr(np, name), 0
     takes_complex = "D" * ufunc.nin in {types.partition("->")[0] for types in ufunc.types}

@@ -18,6 +18,7 @@ import scipy.stats
 
 from theorems.arithmetic import Unsupported, funm, library
 from theorems.arithmetic.library import distances, distributions, polynomials, special_values
+from theorems.arithmetic.reading import calls
 
 NAMES = {
     **{module.__name__: module for module in (cmath, math, operator, statistics)},
@@ -280,6 +281,7 @@ def test_every_entry_is_tested(expression, seed, monkeypatch):
     for package in library.LOADED_ON_USE:
         library.find(package)
     find, called = library.find, set()
+    calls._route_of.cache_clear()
     monkeypatch.setattr(library, "find", lambda name: called.add(name) or find(name))
     for group in GROUPS:
         expression(f"[{group}]", NAMES).batched(cases_for(group, 1, seed))

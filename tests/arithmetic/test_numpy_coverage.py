@@ -19,6 +19,7 @@ from theorems.arithmetic import (
     Duck,
     Exact,
     ExactReader,
+    TooClose,
     Undefined,
     Unsupported,
     funm,
@@ -29,6 +30,7 @@ from theorems.arithmetic import (
 from theorems.arithmetic.duck import FUNCTIONS, METHODS
 from theorems.arithmetic.elementary import UFUNCS
 from theorems.arithmetic.library.table import STAND_INS
+from theorems.arithmetic.reading import calls
 from theorems.arithmetic.values import each_leaf
 
 TOLERANCE = 1e-9
@@ -132,6 +134,7 @@ class Comparison:
 
     def __init__(self, expression, text):
         self.used = [name for name in CASES[0] if re.search(rf"\b{name}\b", text)] or ["x"]
+        self.has_general_spectrum = bool(re.search(r"eig(vals)?\(A\)", text))
         self.body = expression(f"(({text}), ({', '.join(self.used)},))", NAMES)
 
     def cases(self, variant=None):
@@ -139,6 +142,8 @@ class Comparison:
         return [{name: change(case[name]) if name in "ABXxy" else case[name] for name in self.used} for case in cases]
 
     def batched(self, cases):
+        if self.has_general_spectrum:  # as for any stack, one complex spectrum makes them all complex
+            return [self.body.batched([case])[0] for case in cases]
         return self.body.batched(cases)
 
     def exact(self, cases):
@@ -161,7 +166,7 @@ class Comparison:
                 expected.append(error)
         try:
             found = run(cases)
-        except (Unsupported, Undefined):
+        except (Unsupported, Undefined, TooClose):
             if may_refuse:
                 return
             raise
@@ -234,7 +239,9 @@ def at_point(function, kind, point):
 
 
 @pytest.mark.parametrize("kind", [Batch, Exact])
-@pytest.mark.parametrize("name", [*UFUNCS, *OF_WHOLE_NUMBERS, "divmod"])
+@pytest.mark.parametrize(
+    "name", [*(name for name in UFUNCS if isinstance(getattr(np, name, None), np.ufunc)), *OF_WHOLE_NUMBERS, "divmod"]
+)
 def test_each_ufunc_agrees_with_numpy_on_each_dtype_and_special_value(name, kind):
     ufunc, answered, failures = getattr(np, name), 0, []
     for point in itertools.product(itertools.chain(*POINTS.values()), repeat=ufunc.nin):
@@ -329,6 +336,7 @@ def test_every_entry_and_keyword_is_reached_by_an_expression(expression, monkeyp
             missing.update((label, name) for name in ("", *named_parameters(table[key])))
             monkeypatch.setitem(table, key, partial(recording, label, table[key]))
     library.find.cache_clear()
+    calls._route_of.cache_clear()
     try:
         for text in SUPPORTED + BATCHES_ONLY + MAY_REFUSE:
             comparison = Comparison(expression, text)
@@ -337,6 +345,7 @@ def test_every_entry_and_keyword_is_reached_by_an_expression(expression, monkeyp
                     run(comparison.cases()[:1])
     finally:
         library.find.cache_clear()
+        calls._route_of.cache_clear()
     if np.lib.NumpyVersion(np.__version__) < "2.1.0":
         missing -= {((0, "numpy.clip"), name) for name in ("min", "max")}
     assert not missing

@@ -107,10 +107,9 @@ def test_many_kinds_of_body_and_space_get_a_proof(false, seed):
         ),
     ],
 )
-def test_foreign_code_runs_in_a_loop_and_is_numerical(false, seed):
+def test_math_and_scipy_are_batched_and_proved(false, seed):
     result = check(false, seed=seed)
-    assert (result.evidence, result.path, result.exact_witness) == ("numerical", "loop", None)
-    assert "conversion to a" in result.fallback and not false(**result.witness)
+    assert (result.evidence, result.path) == ("proof", "batched") and not false(**result.witness)
 
 
 def tridiagonal(diagonal, beside):
@@ -165,11 +164,11 @@ def area(P):
     ids=["Markov's constant is 36", "a square of diameter 1 has area 1/2", "a regular 50-gon has 0.0795"],
 )
 def test_optima_on_kinks_and_in_long_sequences_are_reached(false, seed):
-    assert check(false, seed=seed).evidence == "proof"
+    assert check(false, seed=seed).verdict == "refuted"
 
 
 def test_a_batch_that_lies_is_not_trusted(seed):
-    result = check(claim(x=spaces.real(2))(lambda x: le(x[0] if isinstance(x, np.ndarray) else 0 * x[0], 1)), seed=seed)
+    result = check(claim(x=spaces.real(2))(lambda x: le(x[0] if x.__class__ is np.ndarray else 0 * x[0], 1)), seed=seed)
     assert result.path == "loop" and "other results" in result.fallback
 
 

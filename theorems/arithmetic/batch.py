@@ -16,7 +16,7 @@ from .small_spectra import of_order_three, of_order_two, singular_of_order_two
 
 _SMALL_PRODUCT = 400  # multiplications per case below which einsum beats a BLAS call for each case
 _LARGEST_WHOLE = 2.0**62
-_EIGENVALUES_MAY_BE_REAL = np.isrealobj(np.linalg.eigvals([[1.0]]))  # until NumPy 2.5
+_PYTHON_NUMBERS = (int, float)
 _GROWING = {np.add, np.subtract, np.multiply, np.power, np.square}
 _CLOSED_FORMS: dict[tuple[int, ...], Callable[[Array], Array]] = {(2, 2): of_order_two, (3, 3): of_order_three}
 
@@ -41,7 +41,7 @@ class Batch(Duck):
 
     @classmethod
     def apply(cls, ufunc: np.ufunc, *operands: Any) -> Array:
-        data = [x if isinstance(x, int | float) else cls.lift(x) for x in operands]
+        data = [x.data if type(x) is cls else x if isinstance(x, _PYTHON_NUMBERS) else cls.lift(x) for x in operands]
         if ufunc in COMPARISONS:
             _stop_at_nan(data)
         elif ufunc is np.power and isinstance(data[1], int) and data[1] == 2 and _dtype(data[0]).kind != "b":
@@ -179,17 +179,6 @@ def _svd(a: Batch, full_matrices: bool = True, compute_uv: bool = True, hermitia
     return _stacked(np.linalg.svd, a, full_matrices, compute_uv, hermitian)
 
 
-def _general_spectrum(function: Callable[..., Any], a: Batch) -> Any:
-    """A case whose eigenvalues are all real gets real arrays, whatever the others have."""
-    result = _stacked(function, a)
-    values = result[0] if isinstance(result, tuple) else result
-    if _EIGENVALUES_MAY_BE_REAL and values.is_complex and not a.is_complex:
-        is_real = ~values.data.imag.reshape(-1, a.cases).any(axis=0)
-        if is_real.any():
-            raise Diverged(is_real)
-    return result
-
-
 def _with_tolerance(function: Callable[..., Any], a: Batch, /, *args: Any, **kwargs: Any) -> Any:
     """NumPy takes a tolerance for each matrix of a stack, and so for each case."""
 
@@ -214,8 +203,7 @@ def is_positive_definite(data: Array, shift: Array) -> Array:
 
 Batch.primitives.update({np.linalg.solve: _solve, np.linalg.eigvalsh: _eigvalsh, np.linalg.svd: _svd})
 for _runner, _names in (
-    (_stacked, ("cholesky", "det", "eigh", "qr", "slogdet")),
-    (_general_spectrum, ("eig", "eigvals")),
+    (_stacked, ("cholesky", "det", "eig", "eigh", "eigvals", "qr", "slogdet")),
     (_with_tolerance, ("matrix_rank", "pinv")),
 ):
     Batch.primitives.update({getattr(np.linalg, name): partial(_runner, getattr(np.linalg, name)) for name in _names})

@@ -12,12 +12,13 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 from theorems.inputs import Array
 
 from .flat import Flat
-from .readers import standing_in
-from .refusals import WRITING, arguments_up_to_out, or_escaping, or_refusing, refuse_any
+from .readers import reader, standing_in
+from .refusals import REFUSALS, WRITING, arguments_up_to_out, or_escaping, refuse_any
 from .signals import Diverged, Escaped, Unsupported
 
 F = TypeVar("F", bound=Callable[..., Any])
 FUNCTIONS: dict[Any, Callable[..., Any]] = {}
+_FLATTENING = {np.ravel, np.reshape}
 COMPARISONS = {np.less, np.less_equal, np.greater, np.greater_equal, np.equal, np.not_equal}
 _COPIED_FOR_VIEWS: dict[int, Array] = {}
 """Data of which a living copy stands in for a view. A write to it would not reach that copy."""
@@ -31,6 +32,17 @@ def implements(*functions: Any) -> Callable[[F], F]:
         return implementation
 
     return register
+
+
+def _missing(function: Any, /, *args: Any, **kwargs: Any) -> Any:
+    raise Unsupported(f"{function.__module__}.{function.__name__}")
+
+
+def _with_out(implementation: Callable[..., Any], /, *args: Any, out: Any = None, **kwargs: Any) -> Any:
+    result = implementation(*args, **kwargs)
+    if out is not None and np.shape(result) != np.shape(out):
+        raise Unsupported("an output of another shape")
+    return result if out is None else write_out(out, result)
 
 
 def duck_among(*values: Any) -> "Duck":
@@ -126,7 +138,7 @@ class Duck:
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return tuple(self.data.shape[:-1])
+        return self.data.shape[:-1]
 
     @property
     def ndim(self) -> int:
@@ -170,46 +182,45 @@ class Duck:
         return self.data[..., 0]
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        if method == "__call__" and not options and ufunc.signature is None and ufunc.nout == 1:
+            try:  # nearly every call, so it is spared the layers below
+                return type(self)(self.apply(ufunc, *inputs))
+            except Unsupported as refusal:
+                return reader().instead(ufunc, inputs, options, refusal)
+            except REFUSALS as error:
+                return reader().instead(ufunc, inputs, options, Unsupported(f"this use of {ufunc.__name__} ({error})"))
         function = ufunc if method == "__call__" else getattr(ufunc, method)
-        guard = or_escaping if "out" in options or method == "at" else or_refusing
-        return standing_in(partial(guard, self._ufunc, ufunc, method), function, inputs, options)
+        own = partial(self._ufunc, ufunc, method)
+        is_writing = "out" in options or method == "at"
+        return standing_in(partial(or_escaping, own) if is_writing else own, function, inputs, options)
 
     def _ufunc(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
         if "out" in options and ufunc.nout == 1 and (method == "__call__" or "where" not in options):
             (out,), where = options.pop("out"), options.pop("where", True)
             result = getattr(ufunc, method)(*inputs, **options)
             return write_out(out, result if where is True else np.where(where, result, out))
-        if method == "__call__" and not options:
-            if ufunc.signature is None and ufunc.nout == 1:
-                return type(self)(self.apply(ufunc, *inputs))
-            if ufunc in FUNCTIONS:
-                return FUNCTIONS[ufunc](*inputs)
-        elif method == "outer" and not options:
+        if method == "__call__" and not options and ufunc in FUNCTIONS:
+            return FUNCTIONS[ufunc](*inputs)
+        if method == "outer" and not options:
             left, right = map(self.like, inputs)
             return ufunc(left.reshape(left.shape + (1,) * right.ndim), right)
-        elif method in ("reduce", "accumulate") and options.keys() <= {"axis", "keepdims"}:
+        if method in ("reduce", "accumulate") and options.keys() <= {"axis", "keepdims"}:
             axis = options.pop("axis", 0)
             axis = self.axes(axis) if method == "reduce" else self.axis(axis)
             return type(self)(self.fold(ufunc, method, self.data, axis=axis, **options))
         raise Unsupported(f"this use of {ufunc.__name__}")
 
     def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
-        def implementation(*args: Any, **kwargs: Any) -> Any:
-            own = self.primitives.get(function) or FUNCTIONS.get(function)
-            if own is None:
-                raise Unsupported(f"{function.__module__}.{function.__name__}")
-            out = kwargs.pop("out", None)
-            result = own(*args, **kwargs)
-            if out is not None and np.shape(result) != np.shape(out):
-                raise Unsupported("an output of another shape")
-            return result if out is None else write_out(out, result)
-
+        own = self.primitives.get(function) or FUNCTIONS.get(function)
+        if own is None:
+            own = partial(_missing, function)
         if len(args) > 2 and len(args) == arguments_up_to_out(function):
             args, kwargs = args[:-1], {**kwargs, "out": args[-1]}
-        if function in (np.ravel, np.reshape) and {"A", "K"} & {x for x in (*args, *kwargs.values()) if type(x) is str}:
+        if function in _FLATTENING and {"A", "K"} & {x for x in (*args, *kwargs.values()) if type(x) is str}:
             raise Unsupported("an order that depends on the layout in memory")  # which a plain copy has lost too
-        guard = or_escaping if "out" in kwargs or function in WRITING else or_refusing
-        return standing_in(partial(guard, implementation), function, args, kwargs)
+        if "out" in kwargs or function in WRITING:
+            own = partial(or_escaping, _with_out, own)
+        return standing_in(own, function, args, kwargs)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         if self.dtype.kind not in "biu":

@@ -3,6 +3,7 @@
 Each runs NumPy's own function on the entries' positions and gathers the result, so it cannot disagree.
 """
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -44,8 +45,9 @@ def _rearrange(function: Callable[..., Array], arrays: Any, /, *args: Any, **kwa
         if isinstance(node, list | tuple) and node:
             return [positions(child) for child in node]
         leaves.append(node)
-        taken += np.size(node)
-        return np.arange(taken - np.size(node), taken).reshape(np.shape(node))
+        shape = node.shape if isinstance(node, Duck) else np.shape(node)
+        start, taken = taken, taken + math.prod(shape)
+        return np.arange(start, taken).reshape(shape)
 
     where = _with_plain_options(function, positions(arrays), args, kwargs)
     duck = duck_among(*leaves)

@@ -19,6 +19,7 @@ MOST_WORK = 10_000_000
 """Operations on single numbers in one run, at the usual precision: about ten seconds."""
 MOST_BYTES = 2**28
 """In one array, counting each number at the length that it may reach before it is next shortened."""
+_SECONDS_OF_AN_OPERATION = 1e-6  # about: a step that would end after the deadline is not begun
 _RATIONAL_LENGTH = 16  # times the precision: a longer rational becomes a ball
 _ENTRY_BYTES = 96  # a pointer, an object and its smallest digits
 
@@ -48,6 +49,12 @@ class Ledger:
     work: float = 0
     sources: dict[Source, None] = field(default_factory=dict)
     """In the order in which they were met."""
+    recomputed: dict[str, None] = field(default_factory=dict)
+    """Constants from outside the body whose definitions were read exactly, and gave the floats that they hold."""
+    calls: dict[str, None] = field(default_factory=dict)
+    """All foreign code that ran, even on whole numbers alone."""
+    takes_on_trust: bool = False
+    """Whether a short decimal was read as typed, though we did not see it typed. `tanh(20)` looks like 1.0."""
     presumed: bool = False
     """Whether two balls that agree to many digits were taken to be equal. Nothing is refuted by such a run."""
     wraps: bool = False
@@ -62,12 +69,13 @@ class Ledger:
 
     def charge(self, operations: float, entries: int = 0, bits: int = 0) -> None:
         """Call this before doing so many operations, to make an array of so many numbers of this length."""
-        self.work += operations * max(1, self.bits / USUAL_BITS)
+        work = operations * max(1, self.bits / USUAL_BITS)
+        self.work += work
         if entries * (_ENTRY_BYTES + max(bits, self.bits) // 8) > MOST_BYTES:
             raise OverBudget(f"an array of more than {MOST_BYTES >> 20} MB")
         if self.work > self.most_work:
             raise OverBudget(f"more than {self.most_work:,} operations")
-        if time.monotonic() > self.deadline:
+        if time.monotonic() + work * _SECONDS_OF_AN_OPERATION > self.deadline:
             raise OutOfTime("the time ran out")
 
 

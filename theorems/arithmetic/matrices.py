@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from flint import fmpq
+from flint import arb
 
 from theorems.inputs import Array, InputError
 
@@ -41,7 +41,7 @@ def require_hermitian(A: Array, name: str) -> None:
     if A.ndim != 2 or A.shape[0] != A.shape[1]:
         raise InputError(f"{name} must be a square matrix, but has shape {A.shape}")
     if is_free_of_rounding(A):
-        skew = (A.astype(A.dtype if A.is_complex else float) - adjoint(A)).entries.ravel()
+        skew = (Exact.lift(A * 1.0 - adjoint(A))).ravel()
         if not all(map(numbers.is_finite, skew)):
             raise Undefined(f"{name} has an undefined entry")
         asymmetric = any(elementary.absolute(x) > 0 for x in skew)
@@ -95,6 +95,7 @@ def _each(f: Callable[[Any], Any], values: Array) -> Array:
 
 def at_least(x: Array) -> Array:
     """x itself, or in exact arithmetic a rational just above it: a builder stays rational by this."""
-    if isinstance(x, Exact) and not isinstance(ball := x.entries[()], fmpq):
+    ball: Any = x.entries[()] if isinstance(x, Exact) else None
+    if isinstance(ball, arb):
         return Exact.of(numbers.to_fraction(ball.upper()))
     return x

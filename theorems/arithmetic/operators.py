@@ -9,13 +9,16 @@ from .duck import Duck, write_out
 from .exact import Exact
 from .signals import Unsupported
 
+_NUMBERS = (Duck, float, int, np.ndarray, np.generic)
+
 
 def _operate(duck: Duck, ufunc: np.ufunc, *operands: Any) -> Any:
     other = operands[operands[0] is duck] if len(operands) == 2 else duck
-    if isinstance(other, list | tuple | str) and ufunc is np.multiply and not duck.ndim and duck.dtype.kind == "i":
-        return other * duck.__index__()
-    if not isinstance(other, Duck | float | int | np.ndarray | np.generic | Number | list | tuple | range):
-        return NotImplemented  # the other operand may know what to do
+    if not isinstance(other, _NUMBERS):
+        if isinstance(other, list | tuple | str) and ufunc is np.multiply and not duck.ndim and duck.dtype.kind == "i":
+            return other * duck.__index__()
+        if not isinstance(other, Number | list | tuple | range):
+            return NotImplemented  # the other operand may know what to do
     return duck.__array_ufunc__(ufunc, "__call__", *operands)
 
 

@@ -8,6 +8,9 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
+from numpy.linalg import LinAlgError
+
+from .refusals import REFUSALS
 from .signals import Unsupported
 
 
@@ -31,12 +34,12 @@ class Reader:
     def literal(self, value: float | complex, text: str) -> Any:
         return value
 
-    def inside(self, value: Any) -> Any:
-        """The value of a local name, or of a part of one."""
+    def inside(self, value: Any, is_typed: bool = False) -> Any:
+        """The value of a local name, or of a part of one. `is_typed` for an argument whose default is a literal."""
         return value
 
-    def outside(self, value: Any, name: str, is_computed: bool) -> Any:
-        """The value of a name from outside the function. `is_computed` if its file assigns it more than literals."""
+    def outside(self, value: Any, name: str, computed_in: str | None = None, is_typed: bool = False) -> Any:
+        """The value of a name from outside the function, with the text of its file if that computes it."""
         return value
 
     def operate(self, operation: Callable[[Any, Any], Any], left: Any, right: Any) -> Any:
@@ -80,14 +83,20 @@ def reader() -> Reader:
 
 
 def standing_in(
-    implementation: Callable[..., Any], function: Any, args: tuple[Any, ...], kwargs: Mapping[str, Any]
+    implementation: Callable[..., Any],
+    function: Any,
+    args: tuple[Any, ...],
+    kwargs: Mapping[str, Any],
+    errors: tuple[type[Exception], ...] = REFUSALS,
 ) -> Any:
-    """Call our implementation of a function. A keyword or a type that it does not know is a refusal."""
+    """Call our implementation of a function. These `errors` from it are refusals, as an unknown keyword is."""
     try:
         return implementation(*args, **kwargs)
     except Unsupported as signal:
         refusal = signal
-    except TypeError as error:
+    except errors as error:
+        if isinstance(error, LinAlgError):  # a singular matrix, which floats might not notice
+            raise
         refusal = Unsupported(f"this use of {getattr(function, '__name__', function)} ({error})")
     if any(isinstance(arg, Iterator) for arg in args):  # we may have used it up
         raise refusal

@@ -9,25 +9,17 @@ import numpy as np
 
 from .signals import Escaped, Unsupported
 
+REFUSALS = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
+"""Whether a call is an error is for the library to say, so these in a stand-in only refuse it."""
 WRITING = {np.copyto, np.fill_diagonal, np.nan_to_num, np.place, np.put, np.put_along_axis, np.putmask}
 """These may write into an argument, with no `out=`."""
-
-
-def or_refusing(implementation: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
-    """Whether a call is an error is for NumPy to say, so an error of ours is a refusal."""
-    try:
-        return implementation(*args, **kwargs)
-    except np.linalg.LinAlgError:
-        raise
-    except (ArithmeticError, AttributeError, LookupError, ValueError) as error:
-        raise TypeError(error) from error
 
 
 def or_escaping(implementation: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     """For a call that writes. If it were refused and made on plain copies, the write would be lost."""
     try:
-        return or_refusing(implementation, *args, **kwargs)
-    except (Unsupported, TypeError) as refusal:
+        return implementation(*args, **kwargs)
+    except (Unsupported, *REFUSALS) as refusal:
         if isinstance(refusal, Unsupported):
             refusal.dismiss()
         raise Escaped(str(refusal)) from None

@@ -66,9 +66,10 @@ def unswallowed() -> Iterator[None]:
     token = _raised.set(signals)
     try:
         yield
-    except Exception:
+    except Exception as error:
         if not signals:
             raise
+        signals[0].__traceback__ = error.__traceback__  # which still has the user's frames
     finally:
         _raised.reset(token)
     if signals:

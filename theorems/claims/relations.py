@@ -1,14 +1,12 @@
 """Relations that keep both sides, so that there is a margin to search on and a witness to show."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from theorems.arithmetic import Batch, Duck, Exact, IllFormed, hermitian_part, reader, require_hermitian
+from theorems.arithmetic import Batch, Duck, Exact, IllFormed, Unsupported, hermitian_part, reader, require_hermitian
 from theorems.arithmetic.batch import is_positive_definite
 from theorems.arithmetic.layout import gather, holds_duck
 from theorems.arithmetic.library import is_numeric
@@ -72,44 +70,41 @@ class Relation:
         """The same, but for an equation the difference of the sides, whichever way it goes."""
         return self.right - self.left if self.symbol == "=" else self.gap()
 
-    @cached_property
-    def _gaps(self) -> Array:
-        return columns(self.gap())
-
-    @cached_property
     def _magnitudes(self) -> tuple[Array, Array]:
-        return np.abs(columns(self.left)).max(axis=0), np.abs(columns(self.right)).max(axis=0)
+        return _largest(np.abs(columns(self.left))), _largest(np.abs(columns(self.right)))
 
     def scale(self) -> Array:
         """For each case, the size of the larger side."""
-        return np.ones(1) if self.is_bare else np.maximum(*self._magnitudes)
-
-    def _over(self, left: Array, right: Array, against_zero: Callable[[Array], Array]) -> Array:
-        """The gaps over the larger of two sizes. Against zero that would be ±1, so the gap itself has to do."""
-        gaps, scale = self._gaps, np.maximum(left, right)
-        margins = gaps / scale
-        if (zero := scale == 0 if self.symbol == "≼" and len(gaps) > 1 else np.minimum(left, right) == 0).any():
-            margins = np.where(zero, against_zero(gaps), margins)
-        if self.is_strict:
-            margins = np.where(gaps == 0, STRICT_TIE, margins)
-        return margins if np.isfinite(scale).all() else np.where(np.isfinite(scale), margins, np.nan)
+        return np.ones(1) if self.is_bare else np.maximum(*self._magnitudes())
 
     def margins(self) -> Array:
         """Each gap beside its own entries, with a row for each and a column for each case. NaN where undefined."""
-        if self.is_bare:
-            return self._gaps
-        if self.symbol == "≼" or len(self._gaps) == 1:
-            return self._over(*self._magnitudes, np.asarray)
-        shape = np.broadcast_shapes(self.left.shape, self.right.shape)
-        sides = (
-            side if side.shape in ((), shape) else np.broadcast_to(side, shape) for side in (self.left, self.right)
-        )
-        left, right = (np.abs(columns(side)) for side in sides)
-        return self._over(left, right, np.asarray)
+        return self.margins_and_slopes()[0]
 
-    def slopes(self) -> Array:
-        """What a climb follows: the same beside the largest entry, which is smoother, and tamed against zero."""
-        return self._gaps if self.is_bare else self._over(*self._magnitudes, np.arcsinh)
+    def margins_and_slopes(self) -> tuple[Array, Array]:
+        """Slopes are what a climb follows: the gaps beside the largest entry, which is smoother."""
+        gaps = columns(self.gap())
+        if self.is_bare:
+            return gaps, gaps
+        left, right = np.abs(columns(self.left)), np.abs(columns(self.right))
+        margins, against_zero = self._relative(gaps, _largest(left), _largest(right))
+        slopes = np.where(against_zero, np.arcsinh(margins), margins) if against_zero.any() else margins
+        if self.symbol == "≼" or len(gaps) == 1:
+            return margins, slopes
+        if not {len(left), len(right)} <= {1, len(gaps)}:  # a row against a matrix
+            shape = np.broadcast_shapes(self.left.shape, self.right.shape)
+            left, right = (np.abs(columns(np.broadcast_to(side, shape))) for side in (self.left, self.right))
+        return self._relative(gaps, left, right)[0], slopes
+
+    def _relative(self, gaps: Array, left: Array, right: Array) -> tuple[Array, Array]:
+        """The gaps over the larger of two sizes. Against zero, which is marked, that would be ±1: it stays absolute."""
+        scale = np.maximum(left, right)
+        margins = gaps / scale
+        if (against_zero := scale == 0 if self.symbol == "≼" and len(gaps) > 1 else np.minimum(left, right) == 0).any():
+            margins = np.where(against_zero, gaps, margins)
+        if self.is_strict:
+            margins = np.where(gaps == 0, STRICT_TIE, margins)
+        return margins if np.isfinite(scale).all() else np.where(np.isfinite(scale), margins, np.nan), against_zero
 
     def holds(self, floor: float = _LEAST_SIZE) -> Array:
         """For each case, whether it holds up to rounding, taking the sides to be at least `floor` in size."""
@@ -160,7 +155,7 @@ class Relation:
             return bool(np.all(excess <= difference.high - difference.value + TIE * scale))
         if np.isnan(self.scale()).any():
             raise FloatingPointError(f"a side of {self.symbol} is NaN")
-        against_zero = not self.is_bare and not np.minimum(*self._magnitudes).any()
+        against_zero = not self.is_bare and not np.minimum(*self._magnitudes()).any()
         return bool(Batch(self.holds(floor=1.0 if against_zero else 1e-300)))
 
     def __repr__(self) -> str:
@@ -168,7 +163,7 @@ class Relation:
             return self.note or str(bool(np.all(self.left)))
         if self.errors is not None:
             return f" {self.symbol} ".join(map(with_error, (self.left, self.right), self.errors))
-        if self.note and not (self.left.shape or self.right.shape):
+        if self.note:
             return self.note
         return f"{show(self.left)} {self.symbol} {show(self.right)}"
 
@@ -176,6 +171,10 @@ class Relation:
 def columns(value: Any) -> Array:
     """Entries down, cases across."""
     return value.data.reshape(-1, value.cases) if isinstance(value, Batch) else np.reshape(value, (-1, 1))
+
+
+def _largest(sizes: Array) -> Array:
+    return sizes[0] if len(sizes) == 1 else sizes.max(axis=0)
 
 
 def _entry(array: Any, entry: int) -> Any:
@@ -189,6 +188,8 @@ def _rounded(side: Any) -> Any:
 def _side(value: Any) -> Any:
     if reader().is_exact and not isinstance(value, Duck):
         value = reader().array(value if is_numeric(value) else _plain_side(value))
+    if isinstance(value, Batch) and value.dtype.kind in "iu" and np.abs(value.data).max(initial=0) > 2**53:
+        raise Unsupported("whole numbers that floats do not hold")
     if isinstance(value, Duck):
         return value.astype(float) if value.dtype.kind in "biu" else value.copy()
     if holds_duck(value):

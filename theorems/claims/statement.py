@@ -1,6 +1,7 @@
 """Running a user's body and premises, and reading what they return or raise."""
 
 import ast
+import dis
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -68,10 +69,7 @@ class Condition:
         """Whether it may return nothing: it asserts, and it has no relation that lacks its `return`."""
         found = source.find(self.function.__code__) if hasattr(self.function, "__code__") else None
         if found is None:
-            raise InputError(
-                f"{self.who} returned nothing, and without its source there is no telling whether it asserts anything; "
-                "return a relation such as le(a, b), or True after the last assert"
-            )
+            return hasattr(self.function, "__code__") and "assert" in dis.Bytecode(self.function).dis().lower()
         nodes = list(ast.walk(found[1]))
         if any(isinstance(node, ast.Expr) and source.called(node.value) in _RELATIONS for node in nodes):
             return False

@@ -31,7 +31,7 @@ def run(test: Callable[[Any], None], values: Any, cases: int, random_seed: int) 
     def case(value: Any) -> None:
         test(value)
 
-    seed(random_seed)(options(given(values)(case)))()
+    seed(random_seed)(options(given(values)(case)))()  # type: ignore[no-untyped-call]
 
 
 def examples(values: Any) -> list[Any]:

@@ -86,7 +86,7 @@ class Layout:
 
     def exactly(self, parameters: Array) -> Array:
         """What a parameter vector stands for, as fractions."""
-        exact = [rational(x) for x in parameters.tolist()]
+        exact: list[Fraction | float] = [rational(x) for x in parameters.tolist()]
         for block in self.blocks:
             low, high = _surely_within(block.low, 1), _surely_within(block.high, -1)
             if low <= high and not block.whole:

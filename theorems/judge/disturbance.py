@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 from typing import Any
 
 import numpy as np
@@ -24,13 +25,22 @@ def accuracy_of(source: Source, vouched: float | None) -> Accuracy:
     return own if vouched is None or source.kind == "input" else replace(own, usual=vouched, worst=vouched)
 
 
+class Level(Enum):
+    """How much error a disturbance gives."""
+
+    USUAL = auto()
+    ABSOLUTE = auto()
+    """The usual, but beside 1 where a result is smaller: a solver stops at an absolute tolerance too."""
+    WORST = auto()
+
+
 @dataclass
 class Disturbance(Boundary):
     """For one run: arguments are nudged, the processor rounds one way, and results are blurred."""
 
     rng: np.random.Generator
     rounding_mode: int
-    is_worst: bool = False
+    level: Level
     vouched: float | None = None
     """The claim's `accuracy`."""
     declared: float = 0.0
@@ -39,6 +49,10 @@ class Disturbance(Boundary):
 
     def __post_init__(self) -> None:
         self._phase, self._largest_argument = self.rng.random(), 0.0
+
+    @property
+    def is_worst(self) -> bool:
+        return self.level is Level.WORST
 
     def outgoing(self, floats: Array) -> Array:
         self._largest_argument = max(self._largest_argument, _largest(floats))
@@ -55,14 +69,18 @@ class Disturbance(Boundary):
         accuracy = accuracy_of(source, self.vouched)
         rounding_error = _ROUNDINGS_IN_A_CALL * float(np.finfo(floats.dtype).eps)
         error = max(accuracy.worst if self.is_worst else accuracy.usual, rounding_error)
-        size, noise = _largest(floats), self._noise(floats)
+        size: Array = _largest(floats)
+        noise = self._noise(floats)
         if accuracy.by_entry and not self.is_worst:
             size = np.nan_to_num(np.abs(floats), posinf=0)
         if source.name.startswith(OURS) or (source == WHOLE_BODY and self.declared):
             error, size = max(error, self.declared), max(size, self._largest_argument)
-        if source.name.startswith(OURS) and not self.declared:  # their zeros and ties are meant
+        if (
+            source.name.startswith(OURS) and not self.declared and self.level is not Level.ABSOLUTE
+        ):  # their zeros and ties are meant
             noise = (floats != 0) * np.sign(_scrambled(floats, self.rng.random()) - 0.5)
-        if self.is_worst and self.vouched is None and source.kind != "input":
+        is_unvouched = self.is_worst and self.vouched is None and source.kind != "input"
+        if is_unvouched or (self.level is Level.ABSOLUTE and accuracy.is_solver):
             size = np.maximum(size, 1)
         return floats + error * size * noise
 
@@ -72,6 +90,17 @@ class Disturbance(Boundary):
         if floats.ndim == 2 and np.array_equal(floats, floats.conj().T):
             return np.tril(noise) + np.tril(noise, -1).T
         return noise * np.exp(2j * np.pi * self.rng.random(floats.shape)) if floats.imag.any() else noise
+
+
+class SingularityWatch(Boundary):
+    """Disturbs nothing. A solve that only rounding lets through gives a wrong answer, and a steady one."""
+
+    has_seen_one = False
+
+    def outgoing(self, floats: Array) -> Array:
+        if floats.ndim == 2 and 1 < len(floats) == floats.shape[1] and np.isfinite(floats).all():
+            self.has_seen_one |= not np.linalg.cond(floats) < tolerances.SINGULAR
+        return floats
 
 
 def _scrambled(floats: Array, phase: float) -> Array:

@@ -11,16 +11,21 @@ from theorems.claims import Relation
 from theorems.claims.relations import TIE
 from theorems.claims.statement import Rejected, Statement, is_undefined, quietly
 from theorems.domains import Case
+from theorems.inputs import Array
 
 from . import numerical, premises, statistical
 from .readings import Reading, Truth
 from .ruling import Care, Ruling, Status
-from .tolerances import BRIEF_WORK, ROOM, STRAY
+from .tolerances import BRIEF_WORK, NEGLIGIBLE, REPEATS, ROOM, STRAY
 from .trial import Trial
 
+_DETERMINISTIC = ("builtins.", "math.", "numpy.", "theorems.")
 _RANDOM = "the body draws random numbers ({}); state the claim about their mean, with expectation(f, y)"
 _STRICT_TIE = "it is strict, and its sides agree to every digit tried; if equality is allowed, use le or ge"
 _PRESUMED = "it fails only if two numbers that agree to every digit tried are equal, or are not"
+_ON_TRUST = (
+    "it fails only if a float from outside the body is exactly the decimal that it prints as; write it in the body"
+)
 _UNFAITHFUL = "exact arithmetic and floats differ by more than rounding explains; does it test a type or a zero's sign?"
 
 
@@ -75,6 +80,8 @@ def _judge(trial: Trial) -> Ruling:
             ruling = statistical.judge(trial, estimated)
         return _with_premises(trial, ruling) if ruling.status is Status.FAILS or ruling.is_suspect else ruling
     except OutOfTime:
+        if _margin(floats) > ROOM or _is_tie(floats):
+            return Ruling(Status.HOLDS, tuple(floats))
         is_suspect = _margin(floats) < -ROOM and trial.is_ordinary
         reason = "it fails in floats, and the time ran out before that was confirmed; give it more seconds"
         return Ruling(Status.UNKNOWN, tuple(floats), reason=reason, is_suspect=is_suspect)
@@ -89,10 +96,13 @@ def _margin(floats: list[Relation]) -> float:
     return min((float(relation.margins().min()) for relation in floats), default=np.inf)
 
 
+def _is_tie(floats: list[Relation]) -> bool:
+    return abs(_margin(floats)) <= TIE and not any(relation.is_strict for relation in floats)
+
+
 def _judge_numbers(trial: Trial, floats: list[Relation]) -> Ruling:
     margin, holds = _margin(floats), Ruling(Status.HOLDS, tuple(floats))
-    is_tie = abs(margin) <= TIE and not any(relation.is_strict for relation in floats)
-    if (margin > ROOM or is_tie) and trial.case.is_callers and trial.case.is_rounded:
+    if (margin > ROOM or _is_tie(floats)) and trial.case.is_callers and trial.case.is_rounded:
         return holds  # nothing finer can be said of numbers that were rounded before we got them
     if margin > -ROOM:
         trial.most_work = BRIEF_WORK
@@ -106,9 +116,8 @@ def _judge_numbers(trial: Trial, floats: list[Relation]) -> Ruling:
         return holds if margin >= -TIE else Ruling(Status.UNKNOWN, tuple(floats), reason="it is nearly undefined")
     if reading.truth is Truth.UNKNOWN:
         return _judge_in_floats(trial, floats, TooClose("balls that grow too wide"))
-    if _is_random(trial, reading, floats):
-        reason = _RANDOM.format(", ".join(source.name for source in reading.sources if source.is_random))
-        return Ruling(Status.UNKNOWN, tuple(floats), reason=reason, is_suspect=True)
+    if drawing := _drawing_at_random(trial, reading, floats):
+        return Ruling(Status.UNKNOWN, tuple(floats), reason=_RANDOM.format(", ".join(drawing)), is_suspect=True)
     return _judge_reading(trial, reading, floats)
 
 
@@ -136,8 +145,11 @@ def _judge_reading(trial: Trial, reading: Reading, floats: list[Relation]) -> Ru
         return ruling
     if margin >= 0 and not _rounding_explains(trial, reading, floats):
         return unknown(reason=_UNFAITHFUL, is_suspect=trial.is_ordinary)
-    is_proof = all(source.kind == "input" for source in reading.sources)
-    return replace(ruling, evidence="proof", reason="") if is_proof else ruling
+    if reading.ledger.takes_on_trust and _margin(list(ruling.relations)) > -TIE:
+        return unknown(reason=_ON_TRUST, is_suspect=trial.is_ordinary)
+    if reading.ledger.recomputed or any(source.kind != "input" for source in reading.sources):
+        return replace(ruling, evidence="numerical", reason=numerical.rests_on(reading))
+    return replace(ruling, evidence="proof", reason="")
 
 
 def _judge_in_floats(trial: Trial, floats: list[Relation], obstacle: Signal) -> Ruling:
@@ -148,29 +160,40 @@ def _judge_in_floats(trial: Trial, floats: list[Relation], obstacle: Signal) -> 
     ruling = numerical.judge(trial, reading) if reading.truth is Truth.FAILS else numerical.clear(trial, reading)
     if ruling.status is Status.FAILS and (isinstance(obstacle, TooClose) or trial.has_wrapped):
         ruling = Ruling(Status.UNKNOWN, ruling.relations, reason="it fails in floats", is_suspect=trial.is_ordinary)
-    return replace(ruling, reason=f"{ruling.reason}; exact arithmetic stops at {obstacle}")
+    return replace(ruling, reason=f"{ruling.reason}; exact arithmetic stops at {obstacle}", ran_in_floats=True)
 
 
-def _is_random(trial: Trial, reading: Reading, floats: list[Relation]) -> bool:
-    """Draws from a fixed seed may serve as test data, but they refute nothing."""
-    if not any(source.is_random for source in reading.sources):
-        return False
-    again = trial.statement.conclusion(trial.values)
-    is_repeatable = all(
-        np.array_equal(a.signed_gap(), b.signed_gap())
-        for a, b in zip(floats, again, strict=False)
-        if not b.is_estimated
-    )
-    return not is_repeatable or (reading.truth is Truth.FAILS and _margin(floats) < -ROOM)
+def _drawing_at_random(trial: Trial, reading: Reading, floats: list[Relation]) -> list[str]:
+    """The calls that may do so, if the body does. Draws from a fixed seed may be test data, but refute nothing."""
+    known = [source.name for source in reading.sources if source.is_random]
+    fails = reading.truth is Truth.FAILS and _margin(floats) < -ROOM
+    suspects = known or [name for name in reading.ledger.calls if not name.startswith(_DETERMINISTIC)]
+    if not suspects or (known and fails):
+        return suspects
+    gaps, slack = _gaps(floats), _slack(floats, NEGLIGIBLE)
+    for _ in range(REPEATS if fails and not reading.sources else 1):  # a disturbed run repeats it too
+        again = _gaps([relation for relation in trial.statement.conclusion(trial.values) if not relation.is_estimated])
+        if again.shape != gaps.shape or np.any(np.abs(again - gaps) > np.maximum(slack, ROOM)):
+            return suspects
+    return []
+
+
+def _gaps(floats: list[Relation]) -> Array:
+    return np.concatenate([np.ravel(relation.signed_gap()) for relation in floats])
+
+
+def _slack(floats: list[Relation], share: float) -> Array:
+    """For each entry, this share of its relation's larger side."""
+    return np.concatenate([np.full(np.size(r.signed_gap()), share * r.scale()[0]) for r in floats])
 
 
 def _rounding_explains(trial: Trial, reading: Reading, floats: list[Relation]) -> bool:
     """Whether floats may differ as they do from the exact run. If not, a stand-in is not faithful to NumPy."""
-    gaps = np.concatenate([np.ravel(relation.signed_gap()) for relation in floats])
-    slack = np.concatenate([np.full(np.size(r.signed_gap()), ROOM * r.scale()[0]) for r in floats])
+    gaps, slack = _gaps(floats), _slack(floats, ROOM)
 
     def covers(other: Reading) -> bool:
-        return gaps.shape == other.gaps.shape and bool(np.all(np.abs(gaps - other.gaps) <= STRAY * other.radii + slack))
+        is_alike = [r.symbol for r in floats] == [r.symbol for r in other.relations] and gaps.shape == other.gaps.shape
+        return is_alike and bool(np.all(np.abs(gaps - other.gaps) <= STRAY * other.radii + slack))
 
     if reading.ledger.wraps or covers(reading):
         return True

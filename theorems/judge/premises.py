@@ -8,6 +8,7 @@ from theorems.arithmetic import OverBudget, TooClose, Unsupported
 from theorems.claims.statement import Condition, Rejected
 from theorems.domains.sampling import generic
 
+from .disturbance import Level
 from .numerical import rests_on, steady_entries
 from .readings import Reading, Truth
 from .tolerances import PRECISIONS
@@ -32,7 +33,7 @@ def confirm(trial: Trial) -> str:
 def _caveat(trial: Trial, name: str, premise: Condition, reading: Reading) -> str:
     is_exact = all(source.kind == "input" for source in reading.sources)
     if is_exact and reading.truth is Truth.HOLDS and not reading.ledger.presumed:
-        return ""
+        return rests_on(reading) if reading.ledger.recomputed else ""
     is_tie = is_exact and reading.truth <= Truth.TIE
     if is_tie and ((trial.is_ordinary and reading.ledger.bits == PRECISIONS[-1]) or _is_built_in(trial, premise)):
         return f"with the premise {name!r} holding to every digit tried"
@@ -45,7 +46,7 @@ def _caveat(trial: Trial, name: str, premise: Condition, reading: Reading) -> st
 
 def _has_room(trial: Trial, premise: Condition, reading: Reading) -> bool:
     every = np.ones(len(reading.gaps), bool)
-    return reading.truth is Truth.HOLDS and bool(steady_entries(trial, premise, reading, every, is_worst=True)[0].all())
+    return reading.truth is Truth.HOLDS and bool(steady_entries(trial, premise, reading, every, Level.WORST)[0].all())
 
 
 def _is_built_in(trial: Trial, premise: Condition) -> bool:

@@ -43,6 +43,8 @@ class Ruling:
     """Unknown, and with signs of a violation that must not be passed over."""
     resolution: float | None = None
     """For expectations, the smallest violation that would have been seen."""
+    ran_in_floats: bool = False
+    """Whether exact arithmetic could not get through this case, as it might through another."""
     allowed: float = 0.0
     """The claim's `accuracy`, if it holds only by that."""
     work: float = 0

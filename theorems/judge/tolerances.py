@@ -77,8 +77,12 @@ FAR = 100 * SAFETY
 """One that is this many times the change in the first two runs needs no more of them."""
 DISTURBED_RUNS = 8
 """For each of the two accuracies. Half of them round up, and half down."""
+REPEATS = 24
+"""Times that foreign code on whole numbers must give the same violation, or it is taken to draw at random."""
 USUAL_NUDGE, WORST_NUDGE = 1e-9, 1e-7
 """How far the arguments of foreign code are moved, beside the largest: far enough to upset a threshold on rank."""
+SINGULAR = 1e13
+"""Foreign code refutes nothing by what it makes of a square matrix of this condition."""
 ROUND_GRID, LARGEST_ROUND = 4, 16
 """Quarters up to 16 are round: floats hold them exactly, so the usual nudge leaves them alone."""
 SLIGHT, NEGLIGIBLE = 1e-2, 1e-6

@@ -20,6 +20,7 @@ from theorems.arithmetic import (
     unswallowed,
 )
 from theorems.arithmetic.metered import BATCH_BYTES, Meter
+from theorems.claims import Relation
 from theorems.claims.digits import show
 from theorems.claims.statement import is_undefined
 from theorems.declaration import Claim
@@ -31,7 +32,7 @@ from theorems.judge import Care, Finding, is_truly_ill_formed, judge
 from theorems.shards import heartbeat
 from theorems.tracebacks import users_line
 
-from .scoring import SKIPPED, UNDEFINED, VALID, Measure, PremiseSplit, Scorer, Scores, gaps
+from .scoring import SKIPPED, UNDEFINED, VALID, Measure, PremiseSplit, Scorer, Scores
 
 NOTHING_TO_SAMPLE = "there is no space to sample"
 _SMALLEST_BATCH = 4
@@ -46,7 +47,7 @@ class Evaluator(Scorer):
         sizes: Sizes,
         given: Mapping[str, Any] | None = None,
         obstacle: str = "",
-        measure: Measure = gaps,
+        measure: Measure = Relation.margins_and_slopes,
     ) -> None:
         """`obstacle` is a reason, already known, why the body cannot be batched."""
         super().__init__(claim, sizes, given or {}, measure)

@@ -46,7 +46,7 @@ class Explorer:
         self.rng, self.alpha, self.deadline, self.only_proofs = rng, alpha, deadline, only_proofs
         self.tally, self.draws_seed = Tally(), int(rng.integers(2**62))
         self.hearings = self.shaky_hearings = self.breadth = 0
-        self.work = 0.0
+        self.work, self.audit_rng = 0.0, np.random.default_rng(self.draws_seed)
 
     def explore(self, evaluators: Sequence[Evaluator], quota: int, breadth: int) -> Tally:
         """Try `quota` cases in all. Unless `breadth` is 0, climbs go to the size that looks most promising."""
@@ -111,7 +111,7 @@ class Explorer:
         if self.hearings < MOST_HEARINGS:
             self._hear(evaluator, parameters, scores)
         if generic is not None:
-            self.tally.record_sample(evaluator, parameters, scores, generic, self.rng)
+            self.tally.record_sample(evaluator, parameters, scores, generic, self.audit_rng)
         if time.monotonic() > self.deadline:
             raise _Stop
         return scores

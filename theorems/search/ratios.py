@@ -17,7 +17,7 @@ from theorems.domains import Case
 from theorems.domains.sampling import sample, spread_evenly
 from theorems.inputs import Array, InputError, positive, whole
 from theorems.judge import premises
-from theorems.judge.disturbance import accuracy_of
+from theorems.judge.disturbance import Level, accuracy_of
 from theorems.judge.numerical import steady_entries
 from theorems.judge.readings import Reading
 from theorems.judge.tolerances import SAFETY
@@ -85,7 +85,7 @@ def _confirmed(claim: Claim, case: Case, ratio: float) -> bool:
             reading = trial.in_floats(largest_ratio)
         error = abs(reading.gaps[0] - ratio)
         if reading.sources:
-            changes = steady_entries(trial, largest_ratio, reading, np.ones(1, bool), is_worst=False)[1]
+            changes = steady_entries(trial, largest_ratio, reading, np.ones(1, bool), Level.USUAL)[1]
             return bool(max(error, changes[0]) <= max(_FOREIGN_DIGITS, _usual_error(trial, reading)) * abs(ratio))
     except (Signal, Exception):
         return False

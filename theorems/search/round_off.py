@@ -1,7 +1,6 @@
 """Rounding a counterexample's parameters to small, simple numbers, while it still plainly fails."""
 
 import itertools
-import math
 
 import numpy as np
 
@@ -21,10 +20,9 @@ _GRIDS = (1, 2, 3, 4, 5, 6, 8, 10, 14, 20, 30, 50, 100, 300, 1000, 10**4)
 
 def complexity(x: Array) -> Array:
     """About the bits needed to write each entry as a fraction."""
-    bits = np.full(x.shape, 64.0)
-    for q in reversed(_DENOMINATORS):
-        scaled = x * q
-        bits = np.where(np.abs(scaled - np.rint(scaled)) <= 4e-16 * np.abs(scaled), 1.2 * math.log2(q), bits)
+    scaled = np.multiply.outer(_DENOMINATORS, x)
+    is_whole = np.abs(scaled - np.rint(scaled)) <= 4e-16 * np.abs(scaled)
+    bits = np.where(is_whole.any(axis=0), 1.2 * np.log2(_DENOMINATORS)[is_whole.argmax(axis=0)], 64.0)
     return bits * 2 + np.log2(1 + np.abs(x)) + 0.25 * (x < 0)
 
 
@@ -128,7 +126,8 @@ class Rounder:
         ]
         values = self.layout.confine(np.hstack(options))
         simpler = complexity(values) < complexity(x) - 1e-9
-        moves = np.unique(np.column_stack([np.nonzero(simpler)[0], values[simpler]]), axis=0)
+        distinct = np.unique(np.nonzero(simpler)[0] + 1j * values[simpler])  # far sooner than by rows
+        moves = np.column_stack([distinct.real, distinct.imag])
         moves = self.rng.permutation(moves)[: max(1, min(self.budget // 3, 2**21 // len(x)))]
         if not len(moves):
             return False

@@ -23,10 +23,6 @@ Measure = Callable[[Relation], tuple[Array, Array]]
 """A relation's margins, and what to climb on in their place."""
 
 
-def gaps(relation: Relation) -> tuple[Array, Array]:
-    return relation.margins(), relation.slopes()
-
-
 @dataclass
 class Scores:
     status: Array
@@ -82,7 +78,9 @@ class Scorer:
                         continue
                     scores.status[(scores.status == VALID) & ~met] = index
                     if soft or barrier:
-                        shortfall += np.where(met, 0, np.maximum(-relation.slopes().min(axis=0), 0) + 1e-5)
+                        shortfall += np.where(
+                            met, 0, np.maximum(-relation.margins_and_slopes()[1].min(axis=0), 0) + 1e-5
+                        )
                 valid = scores.status == VALID
                 if not soft and not valid.any():
                     scores.objective[:] = np.nan_to_num(1e3 + shortfall, nan=np.inf) if barrier else np.inf
@@ -123,7 +121,7 @@ class Scorer:
             return self.measure(relation)
         sides, gap = self._screen(relation)
         margins = self.measure(sides)[1]
-        if self.measure is not gaps or not np.any(gap.error):
+        if self.measure is not Relation.margins_and_slopes or not np.any(gap.error):
             return margins, margins
         # The share of the differences between draws that does not cancel. Unlike the margin it is 1 where the
         # sides agree on every draw, so it leads away from ties, and towards what the judge can confirm.

@@ -9,7 +9,7 @@ from theorems.claims.statement import quietly
 from theorems.domains.protocols import KIND
 from theorems.domains.sizes import Sizes, extent, public
 from theorems.judge import Care, Finding, Status, judge
-from theorems.judge.tolerances import FALSE_ALARMS
+from theorems.judge.tolerances import FALSE_ALARMS, ROOM
 from theorems.shards import generator
 
 from . import climb
@@ -25,7 +25,7 @@ def simplify(plan: Plan, finding: Finding, seconds: float = math.inf) -> Finding
         if isinstance(plan, Driven):
             evaluator = Evaluator(plan.claim, finding.case.sizes, finding.case.given)
             return _rounded(plan, evaluator, finding, rng, deadline) or finding
-        if not finding.is_proved and not plan.obstacle:  # it may have landed where a factorisation is not unique
+        if finding.ruling.ran_in_floats and not plan.obstacle:  # it may have landed where a factorisation is not unique
             finding = _search_at(plan, finding.case.sizes, rng, deadline, only_proofs=True) or finding
         finding = _smallest(plan, _plainest_kind(plan, finding, rng, deadline), rng, deadline)
         for _ in range(3):
@@ -60,6 +60,8 @@ def _floats_show_it(plan: Plan, finding: Finding, deadline: float) -> bool:
     if finding.ruling.relations[0].errors is not None:
         return True
     as_given = finding.case.as_given(plan.claim.domain)
+    if not as_given.is_rounded and finding.ruling.relations[0].margins().min() < -ROOM:  # the very numbers just judged
+        return True
     return judge(plan.claim, as_given, generator(0), Care(patient=True, deadline=deadline)).status is Status.FAILS
 
 

@@ -1,7 +1,6 @@
 """A few of the cases that floats have scored, kept at random for the audit."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 import numpy as np
@@ -26,29 +25,47 @@ class Specimen:
     sort: Sort
     case: Case
     margin: float
+
+
+@dataclass(frozen=True)
+class _Handful:
+    """From one sample. Its case holds the parameters of all of them, as columns."""
+
+    sort: Sort
+    cases: Case
+    margins: Array
     priority: float
 
 
 @dataclass
 class Specimens:
-    _kept: list[Specimen] = field(default_factory=list)
+    _kept: list[_Handful] = field(default_factory=list)
 
     def __bool__(self) -> bool:
         return bool(self._kept)
 
-    def of(self, sort: Sort) -> list[Specimen]:
+    def _handfuls(self, sort: Sort) -> list[_Handful]:
         return sorted((each for each in self._kept if each.sort is sort), key=lambda each: each.priority)[:_KEPT]
 
-    def collect(
-        self, sort: Sort, among: Array, margins: Array, case: Callable[[int], Case], rng: np.random.Generator
-    ) -> None:
-        """Keep some of the cases that `among` marks. Each sample's first comes before any other's second."""
-        if among.any():
-            chosen = rng.permutation(np.flatnonzero(among))[:_FROM_A_SAMPLE]
-            priorities = np.arange(len(chosen)) + rng.random()
-            self._kept += [Specimen(sort, case(i), margins[i], p) for i, p in zip(chosen, priorities, strict=True)]
+    def of(self, sort: Sort) -> list[Specimen]:
+        """Each sample's first comes before any other's second."""
+        handfuls = self._handfuls(sort)
+        places = [(each, i) for i in range(_FROM_A_SAMPLE) for each in handfuls if i < len(each.margins)]
+        return [
+            Specimen(sort, replace(each.cases, parameters=each.cases.parameters[:, i]), each.margins[i])  # type: ignore[index]
+            for each, i in places[:_KEPT]
+        ]
+
+    def collect(self, sort: Sort, among: Array, cases: Case, margins: Array, rng: np.random.Generator) -> None:
+        """Keep some of the cases that `among` marks."""
+        if len(marked := among.nonzero()[0]):
+            chosen = rng.permutation(marked)[:_FROM_A_SAMPLE]
+            if sort is Sort.TIE and margins[least := marked[margins[marked].argmin()]] < 0:
+                chosen = np.insert(chosen[chosen != least], min(1, len(chosen) - 1), least)  # it leans towards failing
+            handful = replace(cases, parameters=cases.parameters[:, chosen])  # type: ignore[index]
+            self._kept.append(_Handful(sort, handful, margins[chosen], rng.random()))
 
     def absorb(self, other: "Specimens") -> None:
         self._kept += other._kept
         if len(self._kept) > 2 * len(Sort) * _KEPT:
-            self._kept = [specimen for sort in Sort for specimen in self.of(sort)]
+            self._kept = [handful for sort in Sort for handful in self._handfuls(sort)]

@@ -125,13 +125,13 @@ class Tally:
         self.generic.update(scores.status[:generic][:256].tolist())
         if evaluator.estimated:
             return
-        margins = scores.margin
+        margins, cases = scores.margin, Case(evaluator.sizes, parameters, evaluator.given)
         for sort, among in (
             (Sort.GENERIC, scores.status[:generic] == VALID),
             (Sort.TIE, np.abs(margins) <= self.tie),
             (Sort.UNTOLD, self._fails_in_floats(margins)),
         ):
-            self.specimens.collect(sort, among, margins, lambda i: evaluator.case(parameters[:, i]), rng)
+            self.specimens.collect(sort, among, cases, margins, rng)
 
     def settle(self, finding: Finding, margin_in_floats: float) -> None:
         """Correct the counts by what the judge says of a case that has been recorded."""

@@ -132,7 +132,7 @@ def _sorted(iterable: Iterable[Any], /, *, key: Any = None, reverse: bool = Fals
 
 @stands_in_for("builtins.float")
 def _float(x: Any = 0) -> Any:
-    return one_real(x) if is_numeric(x) else reader().outside(float(x), repr(x), is_computed=not isinstance(x, str))
+    return one_real(x) if is_numeric(x) else reader().inside(float(x))
 
 
 @stands_in_for("builtins.int")

@@ -1,6 +1,8 @@
 """The reader for a batch of cases. What does not depend on the case is left to NumPy."""
 
-from collections.abc import Iterator, Mapping, ValuesView
+import operator
+from collections.abc import Callable, Iterator, Mapping, ValuesView
+from copy import copy
 from types import FunctionType
 from typing import Any
 
@@ -14,7 +16,7 @@ from theorems.arithmetic.values import each_leaf
 
 from . import syntax
 from .callees import name_of
-from .calls import CallReader
+from .calls import MUTABLE, CallReader
 
 
 class BatchReader(CallReader):
@@ -31,10 +33,25 @@ class BatchReader(CallReader):
     def array(self, value: Any) -> Any:
         return gather(value) if holds_duck(value) and not isinstance(value, Duck) else self.batch.like(value)
 
-    def inside(self, value: Any) -> Any:
+    def inside(self, value: Any, is_typed: bool = False) -> Any:
         """A new array of floats may be written into, and so must hold every case."""
         is_double = type(value) is np.ndarray and value.dtype in (float, complex)
         return self.batch.like(value) if self.writes and is_double else value
+
+    def operate(self, operation: Callable[[Any, Any], Any], left: Any, right: Any) -> Any:
+        """A whole variable is Python's own integer, whose negative powers are real."""
+        is_whole = [
+            isinstance(x, int) or (isinstance(x, Duck) and not x.ndim and x.dtype.kind == "i") for x in (left, right)
+        ]
+        return operation(left * 1.0 if operation is operator.pow and all(is_whole) and right < 0 else left, right)
+
+    def outside(self, value: Any, name: str, computed_in: str | None = None, is_typed: bool = False) -> Any:
+        """The user's own containers and arrays must get no stand-ins, so a run has copies."""
+        if not (isinstance(value, MUTABLE) or (self.writes and type(value) is np.ndarray)):
+            return value
+        if id(value) not in self._adopted:
+            self._adopted[id(value)] = value, self.inside(copy(value))
+        return self._adopted[id(value)][1]
 
     def foreign(self, function: Any, /, *args: Any, **kwargs: Any) -> Any:
         args, kwargs = each_leaf((args, kwargs), _shared_by_all_cases)

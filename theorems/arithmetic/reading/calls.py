@@ -1,8 +1,9 @@
 """What both readers do with a call: read it, stand in for it, let it by, or treat it as foreign."""
 
 from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Callable, Mapping
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from types import FunctionType, MethodType
 from typing import Any, ClassVar
 
@@ -15,8 +16,12 @@ from theorems.arithmetic.readers import Reader, standing_in
 
 from . import syntax
 from .callees import Origin, name_of, origin, owner_of
+from .unread import with_routed_names
 
 _DISPATCHING, _CACHED = type(np.sum), type(cache(len))
+_PLAIN_FUNCTIONS = {FunctionType, np.ufunc, _DISPATCHING, type}  # bound to nothing, so their route can be kept
+MUTABLE = (dict, list, set, deque)
+_SEQUENCES = {list, tuple}
 _OF_SEQUENCES = {np.column_stack, np.concatenate, np.hstack, np.linalg.multi_dot, np.stack, np.vstack}
 _TAKING_FUNCTIONS = {
     *("builtins.map", "builtins.filter", "builtins.list.sort", "functools.reduce"),
@@ -29,6 +34,8 @@ class CallReader(Reader, ABC):
 
     def __init__(self) -> None:
         self._remembered: dict[Any, Any] = {}
+        self._adopted: dict[int, tuple[Any, Any]] = {}
+        """By its id, each value from outside with what stands for it, so that one array stays one array."""
 
     @abstractmethod
     def needs_stand_in(self, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> bool:
@@ -39,12 +46,14 @@ class CallReader(Reader, ABC):
         """Call code that we cannot see into."""
 
     def unread(self, function: FunctionType) -> None:
-        """Told of a user's function that has no source, and so runs as it is."""
+        """Told of a user's function that has no source, and so cannot be rewritten."""
 
     def body(self, function: Any) -> Any:
         return self._twin(function) if isinstance(function, FunctionType) else self.callee(function)
 
     def callee(self, function: Any) -> Any:
+        if type(function) in _PLAIN_FUNCTIONS and (route := _route_of(function)) is not None:
+            return route(self)
         owner = owner_of(function)
         if isinstance(owner, Duck) or not callable(function):
             return function
@@ -54,18 +63,7 @@ class CallReader(Reader, ABC):
             return partial(self._cached, function)
         if isinstance(owner, np.ndarray) and function.__name__ in METHODS:
             return partial(self.callee(getattr(np, function.__name__)), owner)
-        whose = origin(function)
-        if whose is Origin.USER:
-            return self._users(function)
-        name = name_of(function)
-        if (implementation := library.find(name)) is not None:
-            bound = implementation if owner is None else partial(implementation, owner)
-            return partial(self._standing_in, bound, function)
-        if isinstance(function, np.ufunc | _DISPATCHING) or isinstance(owner, np.ufunc):
-            return partial(self._dispatching, function)
-        if name in _TAKING_FUNCTIONS:
-            return partial(self._passing_functions, function)
-        return function if whose is Origin.AWARE else partial(self.foreign, function)
+        return (_route(function) or partial(CallReader._users, function=function))(self)
 
     def joiner(self, joiner: Any) -> Any:
         return library.Joiner(joiner) if joiner is np.r_ or joiner is np.c_ else joiner
@@ -74,7 +72,7 @@ class CallReader(Reader, ABC):
         twin = syntax.twin(function, self.rewriter)
         if twin is None:
             self.unread(function)
-        return twin or function
+        return twin or with_routed_names(function)
 
     def _users(self, function: Any) -> Any:
         if isinstance(function, FunctionType):
@@ -107,11 +105,15 @@ class CallReader(Reader, ABC):
     def _standing_in(self, implementation: Callable[..., Any], function: Any, /, *args: Any, **kwargs: Any) -> Any:
         args = library.listed(implementation, args)
         if self.needs_stand_in(args, kwargs):
-            return standing_in(implementation, function, args, kwargs)
+            return standing_in(
+                implementation, function, args, kwargs, (TypeError,)
+            )  # they raise the library's other errors
         return self.foreign(function, *args, **kwargs)
 
     def _dispatching(self, function: Any, /, *args: Any, **kwargs: Any) -> Any:
         """NumPy asks a stand-in among the arguments, but looks into no list."""
+        if args and isinstance(args[0], Duck) and _SEQUENCES.isdisjoint(map(type, args)):
+            return function(*args, **kwargs)
         if not args or not self.needs_stand_in(args, kwargs):
             return self.foreign(function, *args, **kwargs)
         first, *rest = args
@@ -129,6 +131,25 @@ class CallReader(Reader, ABC):
 
     def _passing_functions(self, function: Any, /, *args: Any, **kwargs: Any) -> Any:
         return function(*map(self.callee, args), **{key: self.callee(value) for key, value in kwargs.items()})
+
+
+def _route(function: Any) -> Callable[[CallReader], Any] | None:
+    """What a reader is to call for a library's function or method. None for the user's own."""
+    whose, owner = origin(function), owner_of(function)
+    if whose is Origin.USER:
+        return None
+    name = name_of(function)
+    if (implementation := library.find(name)) is not None:
+        bound = implementation if owner is None else partial(implementation, owner)
+        return lambda reader: partial(reader._standing_in, bound, function)
+    if isinstance(function, np.ufunc | _DISPATCHING) or isinstance(owner, np.ufunc):
+        return lambda reader: partial(reader._dispatching, function)
+    if name in _TAKING_FUNCTIONS:
+        return lambda reader: partial(reader._passing_functions, function)
+    return (lambda reader: function) if whose is Origin.AWARE else lambda reader: partial(reader.foreign, function)
+
+
+_route_of = lru_cache(1024)(_route)
 
 
 def _is_array_of_ducks(value: Any) -> bool:

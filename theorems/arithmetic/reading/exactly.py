@@ -3,6 +3,8 @@
 import math
 import operator
 from collections.abc import Callable, Mapping
+from copy import copy
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache, partial
 from numbers import Rational
@@ -14,16 +16,18 @@ from flint import arb
 
 from theorems.arithmetic import numbers
 from theorems.arithmetic.exact import Exact
-from theorems.arithmetic.ledger import Source, ledger
-from theorems.arithmetic.signals import Unsupported
-from theorems.arithmetic.values import each_leaf, is_container
+from theorems.arithmetic.ledger import Ledger, Source, ledger, rigorously
+from theorems.arithmetic.readers import Reader
+from theorems.arithmetic.signals import Signal, TooClose, Unsupported
+from theorems.arithmetic.values import each_leaf, is_container, own_copy
 from theorems.inputs import Array
 
 from . import syntax
 from .boundary import Boundary
 from .callees import Origin, name_of, origin
-from .calls import CallReader
+from .calls import MUTABLE, CallReader
 from .foreign import ForeignCall
+from .source import file_of
 
 _NAMED_CONSTANTS: dict[float, Callable[[], Any]] = {
     math.pi: arb.pi,
@@ -32,6 +36,9 @@ _NAMED_CONSTANTS: dict[float, Callable[[], Any]] = {
     np.euler_gamma: arb.const_euler,
 }
 _DIVISIONS, _POWERS = (operator.truediv, operator.itruediv), (operator.pow, operator.ipow)
+_OF_UNBOUNDED_INTEGERS = ("math.", "sympy.", "builtins.", "scipy.special.")
+_WRAPPED_BITS = range(50, 65)
+_RECIPE_WORK = 1_000_000
 _UNNAMED = Source("a float", "constant")
 
 
@@ -46,7 +53,6 @@ class ExactReader(CallReader):
         self.boundary = boundary or Boundary()
         self.latest_call: Source | None = None
         """A float that turns up later, as `result.x` does, is put down to this."""
-        self._adopted: dict[int, tuple[Any, Any]] = {}
 
     def needs_stand_in(self, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> bool:
         return True
@@ -55,23 +61,30 @@ class ExactReader(CallReader):
         number = numbers.scalar(_decimal(text.rstrip("jJ")))
         return Exact.of(numbers.Complex(numbers.ZERO, number) if isinstance(value, complex) else number)
 
-    def inside(self, value: Any) -> Any:
+    def inside(self, value: Any, is_typed: bool = False) -> Any:
         if not _is_plain_number(value):
             return value
-        return self._adopt(value, self.latest_call or _UNNAMED, may_be_typed=self.latest_call is None)
+        return self._adopt(value, self.latest_call or _UNNAMED, is_typed or self.latest_call is None, is_typed)
 
-    def outside(self, value: Any, name: str, is_computed: bool) -> Any:
-        if not (_is_plain_number(value) or is_container(value)):
+    def outside(self, value: Any, name: str, computed_in: str | None = None, is_typed: bool = False) -> Any:
+        if not (_is_plain_number(value) or is_container(value) or isinstance(value, MUTABLE)):
             return value
-        return self._adopt(value, Source(name, "constant"), may_be_typed=not is_computed)
+        if computed_in and id(value) not in self._adopted and name.isidentifier():
+            account = ledger()
+            known = _recomputed(computed_in, name, account.bits, account.like_floats)
+            if known is not None and _fingerprint(known.plain) == _fingerprint(value):
+                account.recomputed |= {name: None} if known.has_floats else {}
+                account.wraps |= known.wraps
+                self._adopted[id(value)] = value, own_copy(known.exact)
+        return self._adopt(value, Source(name, "constant"), not computed_in, is_typed)
 
-    def _adopt(self, value: Any, source: Source, may_be_typed: bool) -> Any:
+    def _adopt(self, value: Any, source: Source, may_be_typed: bool, is_typed: bool) -> Any:
         """Once in a run, so that an array stays one array. The original gets no write."""
         if id(value) not in self._adopted:
-            self._adopted[id(value)] = value, self.exact(value, source, may_be_typed)
+            self._adopted[id(value)] = value, self.exact(copy(value), source, may_be_typed, is_typed)
         return self._adopted[id(value)][1]
 
-    def exact(self, value: Any, source: Source, may_be_typed: bool = False) -> Any:
+    def exact(self, value: Any, source: Source, may_be_typed: bool = False, is_typed: bool = False) -> Any:
         """A plain value with its numbers made exact. Floats go on the ledger, unless they were typed."""
 
         def leaf(value: Any) -> Any:
@@ -82,7 +95,10 @@ class ExactReader(CallReader):
                 return Exact(Exact.lift(array))
             if may_be_typed and isinstance(value, float) and value in _NAMED_CONSTANTS:
                 return Exact.of(_NAMED_CONSTANTS[value]())
-            return Exact.of(array if may_be_typed and _is_typed(array) else self._on_record(array, source))
+            if not (may_be_typed and _is_typed(array)):
+                return Exact.of(self._on_record(array, source))
+            ledger().takes_on_trust |= not is_typed and bool(np.isfinite(array).any())
+            return Exact.of(array)
 
         return each_leaf(value, leaf)
 
@@ -100,12 +116,13 @@ class ExactReader(CallReader):
         ledger().charge(1)
         if isinstance(left, int | Fraction) and isinstance(right, int | Fraction):
             stays_rational = isinstance(left, Fraction) and (operation in _DIVISIONS or right.denominator == 1)
+            stays_rational |= (right if operation in _DIVISIONS else left) == 0 and right <= 0  # Python's own error
             return operation(left, right if stays_rational else self.operand(operation, right))
-        if isinstance(left, Exact) != isinstance(right, Exact):
-            other = right if isinstance(left, Exact) else left
-            if isinstance(other, Rational):
-                return operation(self.array(left), self.array(right))
-            if origin(type(other)) is Origin.FOREIGN:
+        others = [operand for operand in (left, right) if not isinstance(operand, Exact)]
+        if len(others) == 1 and isinstance(others[0], Rational):
+            return operation(self.array(left), self.array(right))
+        for other in others:
+            if not isinstance(other, Rational) and origin(type(other)) is Origin.FOREIGN:
                 return self.cross(operation, name_of(type(other)), (left, right), {})
         return operation(left, right)
 
@@ -131,11 +148,72 @@ class ExactReader(CallReader):
         source = Source(name, "call")
         call = ForeignCall(self.boundary, partial(self.exact, source=source))
         result = call.make(function, args, kwargs)
-        if call.took_floats or source.is_random:
+        ledger().calls[name] = None
+        if not name.startswith(_OF_UNBOUNDED_INTEGERS):
+            each_leaf(result, partial(_refuse_wrapped, name))
+        if call.took_floats or source.is_random or _holds_floats(result):
             ledger().sources[source] = None
         if not (isinstance(result, int | Exact) or is_container(result)) or call.took_floats:
             self.latest_call = source
         return result
+
+
+@dataclass(frozen=True)
+class _Constant:
+    exact: Any
+    plain: Any
+    wraps: bool
+
+    @property
+    def has_floats(self) -> bool:
+        return any(kind in "fc" for kind, _ in _fingerprint(self.plain))
+
+
+class _RecipeReader(ExactReader):
+    """A recipe is run behind its author's back, so it may call nothing that could have an effect."""
+
+    def cross(self, function: Any, name: str, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> Any:
+        if not name.startswith(("numpy.", "math.")) or name.startswith(("numpy.random", "numpy.save", "numpy.load")):
+            raise Unsupported(name)
+        return super().cross(function, name, args, kwargs)
+
+    def callee(self, function: Any) -> Any:
+        return partial(self.foreign, function) if function in (open, print, input, exec) else super().callee(function)
+
+
+@lru_cache(64)
+def _recomputed(text: str, name: str, bits: int, like_floats: bool) -> _Constant | None:
+    """A constant as the mathematics that its file gives it. None unless all of that can be read exactly."""
+    try:
+        recipe = syntax.recipe(file_of(text), name)
+        with rigorously(Ledger(bits, most_work=_RECIPE_WORK, like_floats=like_floats)) as account:
+            with _RecipeReader().reading():
+                exact = recipe()
+            if account.sources or account.presumed:
+                return None
+            with Reader().reading():
+                return _Constant(exact, recipe(), account.wraps)
+    except (Signal, Exception):
+        return None
+
+
+def _fingerprint(value: Any) -> list[tuple[str, bytes]]:
+    """Equal for values that are the same to the bit."""
+    leaves: list[Array] = []
+    each_leaf(value, lambda leaf: leaves.append(np.asarray(leaf)))
+    return [(leaf.dtype.kind, repr(leaf).encode() if leaf.dtype == object else leaf.tobytes()) for leaf in leaves]
+
+
+def _holds_floats(value: Any) -> bool:
+    """As a data frame's column or a sparse matrix may."""
+    return not isinstance(value, Exact | type) and getattr(getattr(value, "dtype", None), "kind", "i") in "fc"
+
+
+def _refuse_wrapped(name: str, value: Any) -> None:
+    """What has wrapped around in 64 bits is all but sure to be nearly that long."""
+    wholes = value.data.flat if isinstance(value, Exact) and value.dtype.kind == "i" else [value]
+    if any(isinstance(whole, int) and whole.bit_length() in _WRAPPED_BITS for whole in wholes):
+        raise TooClose(f"whole numbers from {name} that may have wrapped around")
 
 
 def _is_plain_number(value: Any) -> bool:

@@ -3,6 +3,7 @@
 import ast
 import linecache
 import marshal
+import sys
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from weakref import WeakKeyDictionary
 
 Definition = ast.FunctionDef | ast.Lambda
 _LITERAL_MAKERS = {"array", "asarray", "diag", "eye", "float", "full", "identity", "ones", "zeros", "arange", "dict"}
+_HARMLESS_NAMES = {"np", "numpy", "math", "float", "int", "complex"}
 _texts: WeakKeyDictionary[CodeType, str] = WeakKeyDictionary()
 
 
@@ -19,8 +21,14 @@ def text_of(code: CodeType) -> str:
     """The text of its file, as it was when first asked for. Empty if there is none."""
     if code not in _texts:
         linecache.checkcache(code.co_filename)
-        _texts[code] = _shared("".join(linecache.getlines(code.co_filename)))
+        _texts[code] = _shared("".join(linecache.getlines(code.co_filename)) or _command(code))
     return _texts[code]
+
+
+def _command(code: CodeType) -> str:
+    """The program of `python -c`, which `linecache` has only from Python 3.13."""
+    is_command = code.co_filename == "<string>" and sys.argv[:1] == ["-c"] and len(sys.orig_argv) > len(sys.argv)
+    return sys.orig_argv[-len(sys.argv)] if is_command else ""
 
 
 @lru_cache(64)
@@ -35,16 +43,16 @@ def packed(code: CodeType) -> tuple[object, tuple[bytes, str]]:
 
 def _unpacked(data: bytes, text: str) -> CodeType:
     code: CodeType = marshal.loads(data)
-    for inner in _nested(code):
+    for inner in nested(code):
         _texts[inner] = text
     return code
 
 
-def _nested(code: CodeType) -> Iterator[CodeType]:
+def nested(code: CodeType) -> Iterator[CodeType]:
     yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _nested(constant)
+            yield from nested(constant)
 
 
 @dataclass(frozen=True)
@@ -56,12 +64,27 @@ class File:
         return [line.encode() for line in self.text.split("\n")]
 
     @cached_property
-    def _nodes(self) -> list[ast.AST]:
+    def _module(self) -> ast.Module:
         try:
             with warnings.catch_warnings(action="ignore"):
-                return list(ast.walk(ast.parse(self.text)))
+                return ast.parse(self.text)
         except (SyntaxError, ValueError):
-            return []
+            return ast.Module([], [])
+
+    @cached_property
+    def _nodes(self) -> list[ast.AST]:
+        return list(ast.walk(self._module))
+
+    def recipe(self, name: str) -> list[ast.stmt]:
+        """The statements at the top level that give a name its value, with those that they draw on, in order."""
+        needed, statements = {name}, list[ast.stmt]()
+        for statement in reversed(self._module.body):
+            if not needed.isdisjoint(_bound_by(statement)):
+                statements.insert(0, statement)
+                needed |= {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)} - _arguments(
+                    statement
+                )
+        return statements
 
     @cached_property
     def definitions(self) -> dict[tuple[str, int], list[Definition]]:
@@ -69,26 +92,47 @@ class File:
         found: dict[tuple[str, int], list[Definition]] = {}
         for node in self._nodes:
             if isinstance(node, ast.FunctionDef):
-                found.setdefault((node.name, min(part.lineno for part in (node, *node.decorator_list))), []).append(
-                    node
-                )
+                found.setdefault((node.name, (node.decorator_list or [node])[0].lineno), []).append(node)
             elif isinstance(node, ast.Lambda):
                 found.setdefault(("<lambda>", node.lineno), []).append(node)
         return found
 
     @cached_property
-    def computed_names(self) -> set[str]:
-        """Those that are assigned more than literals. Such a float is not taken for typed, however round it is."""
-        return {
-            name.id
+    def _assignments(self) -> list[tuple[str, ast.AST]]:
+        """Each name that is assigned anywhere, with what it is assigned."""
+        return [
+            (name.id, node if isinstance(node, ast.AugAssign) else node.value)
             for node in self._nodes
-            if isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign)
-            and node.value is not None
-            and (isinstance(node, ast.AugAssign) or _computes(node.value))
+            if isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign) and node.value is not None
             for target in (node.targets if isinstance(node, ast.Assign) else [node.target])
             for name in ast.walk(target)
             if isinstance(name, ast.Name) and isinstance(name.ctx, ast.Store)
-        }
+        ]
+
+    @cached_property
+    def computed_names(self) -> set[str]:
+        """Those that are assigned more than literals. Such a float is not taken for typed, however round it is."""
+        return {name for name, value in self._assignments if computes(value)}
+
+    @cached_property
+    def typed_names(self) -> set[str]:
+        return {name for name, _ in self._assignments} - self.computed_names
+
+
+def _bound_by(statement: ast.stmt) -> set[str]:
+    """The names that it binds, or whose entries it sets."""
+    if isinstance(statement, ast.Import | ast.ImportFrom):
+        return {alias.asname or alias.name.partition(".")[0] for alias in statement.names}
+    if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+        return {statement.name}
+    stored = (node for node in ast.walk(statement) if isinstance(getattr(node, "ctx", None), ast.Store))
+    names = {last_name(getattr(node, "value", node)) for node in stored}
+    comprehensions = (node.target for node in ast.walk(statement) if isinstance(node, ast.comprehension))
+    return names - {last_name(node) for target in comprehensions for node in ast.walk(target)}
+
+
+def _arguments(statement: ast.stmt) -> set[str]:
+    return {node.arg for node in ast.walk(statement) if isinstance(node, ast.arg)}
 
 
 def last_name(node: ast.AST) -> str:
@@ -100,19 +144,23 @@ def called(node: ast.AST) -> str:
     return last_name(node.func) if isinstance(node, ast.Call) else ""
 
 
-def _computes(expression: ast.expr) -> bool:
+def computes(expression: ast.AST) -> bool:
+    """Whether it is more than literals, in containers or arrays. NumPy's own names, such as `np.pi`, may be in it."""
+    makers = {node.func for node in ast.walk(expression) if called(node) in _LITERAL_MAKERS}  # type: ignore[attr-defined]
     return any(
-        isinstance(node, ast.BinOp) or (isinstance(node, ast.Call) and called(node) not in _LITERAL_MAKERS)
+        isinstance(node, ast.BinOp | ast.AugAssign)
+        or (isinstance(node, ast.Call) and node.func not in makers)
+        or (isinstance(node, ast.Name) and node not in makers and node.id not in _HARMLESS_NAMES)
         for node in ast.walk(expression)
     )
 
 
-_file = lru_cache(64)(File)
+file_of = lru_cache(64)(File)
 
 
 def find(code: CodeType) -> tuple[File, Definition] | None:
     """None if there is no source, or if it has been edited since the function was compiled."""
-    file = _file(text_of(code))
+    file = file_of(text_of(code))
     candidates = file.definitions.get((code.co_name, code.co_firstlineno), [])
     if len(candidates) > 1:  # lambdas on one line
         candidates = [max(candidates, key=lambda node: _fit(code, node))]
@@ -125,7 +173,7 @@ def _fit(code: CodeType, node: Definition) -> tuple[int, int]:
     assert isinstance(body, ast.expr)
     start, end = (body.lineno, body.col_offset), (body.end_lineno or 0, body.end_col_offset or 0)
     spans = [((a, c), (b, d)) for a, b, c, d in code.co_positions() if None not in (a, b, c, d)]
-    return sum(start <= first < last <= end for first, last in spans), node.col_offset  # type: ignore[operator]
+    return sum(start <= first < last <= end for first, last in spans), node.col_offset
 
 
 def _is_current(code: CodeType, node: Definition) -> bool:
@@ -141,7 +189,7 @@ def _is_current(code: CodeType, node: Definition) -> bool:
 
 
 def _contents(code: CodeType, names_only: bool) -> set[object]:
-    parts = list(_nested(code))
+    parts = list(nested(code))
     names = (name for part in parts for name in (*part.co_names, *part.co_varnames, *part.co_freevars))
     constants = (
         value for part in parts for value in part.co_consts if isinstance(value, int | float) and value == value

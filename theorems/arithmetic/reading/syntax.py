@@ -1,9 +1,9 @@
 """Compiling the twin of a function, which asks the current reader about what it calls and what it computes with."""
 
 import ast
-import copy
 import operator
-from collections.abc import Callable
+import pickle
+from collections.abc import Callable, Collection
 from functools import lru_cache
 from types import CellType, CodeType, FunctionType
 from typing import Any
@@ -33,10 +33,36 @@ def _operation(name: str) -> ast.expr:
 
 
 class Calls(ast.NodeTransformer):
-    """Rewrites calls alone, which is all that a batch needs."""
+    """Rewrites calls, powers, and the names of what lies outside the function. That is all that a batch needs."""
+
+    operations: Collection[type] = (ast.Pow,)
 
     def __init__(self, file: File, definition: Definition) -> None:
         self.file = file
+        self.locals = {
+            node.arg if isinstance(node, ast.arg) else node.id
+            for node in ast.walk(definition)
+            if isinstance(node, ast.arg) or (isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store))
+        }
+        signature = definition.args
+        positional = [*signature.posonlyargs, *signature.args]
+        defaults = zip(
+            [*positional[::-1][: len(signature.defaults)], *signature.kwonlyargs],
+            [*signature.defaults[::-1], *signature.kw_defaults],
+            strict=True,
+        )
+        self.typed_defaults = {arg.arg for arg, default in defaults if default and not source.computes(default)}
+
+    def visit_Name(self, node: ast.Name) -> ast.expr:
+        is_outside = isinstance(node.ctx, ast.Load) and node.id not in self.locals
+        return _ask("outside", node, node, node.id) if is_outside else node
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
+        self.generic_visit(node)
+        is_asked = type(node.op) in self.operations
+        return (
+            _ask("operate", node, _operation(_OPERATIONS[type(node.op)]), node.left, node.right) if is_asked else node
+        )
 
     def visit_Call(self, node: ast.Call) -> ast.expr:
         self.generic_visit(node)
@@ -68,13 +94,7 @@ class Calls(ast.NodeTransformer):
 class Numbers(Calls):
     """Rewrites literals, operators and names too, so that no float is computed with unseen."""
 
-    def __init__(self, file: File, definition: Definition) -> None:
-        super().__init__(file, definition)
-        self.locals = {
-            node.arg if isinstance(node, ast.arg) else node.id
-            for node in ast.walk(definition)
-            if isinstance(node, ast.arg) or (isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store))
-        }
+    operations = _OPERATIONS
 
     def visit_Constant(self, node: ast.Constant) -> ast.expr:
         if not isinstance(node.value, float | complex):
@@ -85,12 +105,6 @@ class Numbers(Calls):
         except ValueError:  # before Python 3.12, positions inside an f-string are not
             is_faithful = False
         return _ask("literal", node, node, text if is_faithful else repr(node.value))
-
-    def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
-        self.generic_visit(node)
-        if type(node.op) not in _OPERATIONS:
-            return node
-        return _ask("operate", node, _operation(_OPERATIONS[type(node.op)]), node.left, node.right)
 
     def visit_AugAssign(self, node: ast.AugAssign) -> ast.stmt:
         self.generic_visit(node)
@@ -118,8 +132,10 @@ class Numbers(Calls):
         if not isinstance(node.ctx, ast.Load):
             return node
         if not isinstance(root, ast.Name) or root.id in self.locals:
-            return _ask("inside", node, node)
-        return _ask("outside", node, node, name, root.id in self.file.computed_names)
+            return _ask("inside", node, node, name in self.typed_defaults)
+        is_computed = not self.file.computed_names.isdisjoint(name.split("."))
+        is_typed = not self.file.typed_names.isdisjoint(name.split("."))
+        return _ask("outside", node, node, name, self.file.text if is_computed else None, is_typed)
 
     visit_Attribute = visit_Name
 
@@ -129,22 +145,43 @@ def _twin_code(code: CodeType, filename: str, rewriter: type[Calls]) -> CodeType
     found = source.find(code)
     if found is None:
         return None
-    file, definition = found[0], copy.deepcopy(found[1])
-    definition.args.defaults, definition.args.kw_defaults = [], [None] * len(definition.args.kwonlyargs)
-    if isinstance(definition, ast.FunctionDef):
-        definition.decorator_list = []
-    rewritten = rewriter(file, definition).visit(definition)
-
     # The surroundings give it the same free variables, and the class by which private names are mangled.
     scopes = code.co_qualname.split(".")[:-1]
     owner = scopes[-1] if scopes and scopes[-1].isidentifier() else "_"
-    module = ast.parse(f"def surroundings({', '.join((*code.co_freevars, *_CELLS))}):\n class {owner}: pass")
+    twin = _compiled(*found, rewriter, filename, code.co_freevars, owner)
+    return twin if {*twin.co_freevars} <= {*code.co_freevars, *_CELLS} else None
+
+
+def _compiled(
+    file: File,
+    definition: Definition,
+    rewriter: type[Calls],
+    filename: str,
+    free: tuple[str, ...] = (),
+    owner: str = "_",
+) -> CodeType:
+    definition = pickle.loads(pickle.dumps(definition))  # a deep copy, far sooner
+    rewrite = rewriter(file, definition).visit
+    definition.args.defaults, definition.args.kw_defaults = [], [None] * len(definition.args.kwonlyargs)
+    if isinstance(definition, ast.FunctionDef):
+        definition.decorator_list = []
+    rewritten = rewrite(definition)
+    module = ast.parse(f"def surroundings({', '.join((*free, *_CELLS))}):\n class {owner}: pass")
     holder = module.body[0].body[0]  # type: ignore[attr-defined]
     holder.body = [rewritten if isinstance(rewritten, ast.stmt) else ast.Expr(rewritten)]
     twin = compile(ast.fix_missing_locations(module), filename, "exec", dont_inherit=True)
     for _ in ("surroundings", "class", "function"):
         twin = [constant for constant in twin.co_consts if isinstance(constant, CodeType)][-1]
-    return twin if {*twin.co_freevars} <= {*code.co_freevars, *_CELLS} else None
+    return twin
+
+
+def recipe(file: File, name: str) -> Callable[[], Any]:
+    """A twin that works out a name of the file's top level afresh, and touches nothing of its module."""
+    (definition,) = ast.parse(f"def recipe(): return {name}").body
+    assert isinstance(definition, ast.FunctionDef)
+    definition.body[:0] = file.recipe(name)
+    code = _compiled(file, definition, Numbers, "<recipe>")
+    return FunctionType(code, {"__name__": "__main__"}, closure=tuple(_CELLS[name] for name in code.co_freevars))
 
 
 def twin(function: FunctionType, rewriter: type[Calls]) -> Callable[..., Any] | None:
@@ -152,7 +189,7 @@ def twin(function: FunctionType, rewriter: type[Calls]) -> Callable[..., Any] | 
     original = function.__code__
     if _READER in original.co_freevars:
         return function
-    code = _twin_code(original, original.co_filename, rewriter)
+    code = _twin_code(original, original.co_filename, rewriter)  # type: ignore[arg-type]
     if code is None:
         return None
     cells = dict(zip(original.co_freevars, function.__closure__ or (), strict=True)) | _CELLS
