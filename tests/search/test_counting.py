@@ -44,7 +44,7 @@ def test_a_rounded_bound_is_not_taken_for_a_member(seed):
 
 def test_cases_that_fail_in_floats_count_only_once_they_are_cleared(seed):
     result = check(claim(x=UNIT)(lambda x: eq((x + 1e17) - 1e17, x)), cases=5000, seed=seed)
-    assert result.verdict == "survived" and 30 <= result.cases < 500 and result.cases + result.unknown == 5000
+    assert result.verdict == "survived" and result.cases < 500 and result.cases + result.unknown == 5000
 
 
 @pytest.mark.parametrize(

@@ -57,6 +57,8 @@ def unique(ar: Any, return_index: bool = False, return_inverse: bool = False, re
 @implements(np.isin)
 def isin(element: Any, test_elements: Any, *, invert: bool = False) -> Any:
     element, test_elements = ducks(element, test_elements)
+    if element.cases == 1 and element.dtype.kind == test_elements.dtype.kind == "i":
+        raise Unsupported("isin of whole numbers, which NumPy does exactly and far sooner")
     found = np.any(element[..., None] == test_elements.ravel(), axis=-1)
     return ~found if invert else found
 

@@ -114,6 +114,8 @@ def scalar(value: Any) -> Any:
 
 def simple_fraction(value: float, largest_denominator: int = _SIMPLE_DENOMINATOR) -> Fraction | None:
     """The short decimal or the simple fraction whose nearest float this is, if there is one."""
+    if value.is_integer() and abs(value) < 2**53:
+        return Fraction(int(value))
     if is_typed(value):
         return Fraction(repr(float(value)))
     numerator, denominator = value.as_integer_ratio()

@@ -1,8 +1,9 @@
 """One case: in floats, exactly, and nudged."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -85,7 +86,7 @@ class Case:
         each_leaf(dict(self.given), lambda value: found.append(np.ravel(value)) if _is_float(value) else None)
         return found
 
-    @property
+    @cached_property
     def is_rounded(self) -> bool:
         """Whether a given float is no simple fraction, and so stands for a number that we do not know."""
         return any(_as_fractions(floats) is floats for floats in self.given_floats())
@@ -105,10 +106,19 @@ def _as_fractions(value: Any) -> Any:
     """Floats as the simple fractions that round to them, if all of them are such. Otherwise the value itself."""
     if not _is_float(value) or not np.size(value):
         return value
+    if _as_fraction(np.ravel(value)[-1].item()) is None:  # which settles most arrays
+        return value
+    distinct, where = np.unique(value, return_inverse=True)
     entries = []
-    for entry in np.ravel(value).tolist():
-        parts = [simple_fraction(x, _CALLERS_DENOMINATOR) if np.isfinite(x) else x for x in (entry.real, entry.imag)]
-        if None in parts:
+    for entry in distinct.tolist():
+        entries.append(_as_fraction(entry))
+        if entries[-1] is None:
             return value
-        entries.append(Complex(*map(scalar, parts)) if isinstance(entry, complex) else scalar(parts[0]))
-    return Exact.of(np.array(entries, object).reshape(np.shape(value)))
+    return Exact(Exact.of(np.array(entries, object)).data[where.reshape(np.shape(value))].copy())
+
+
+def _as_fraction(number: float | complex) -> Any:
+    parts = [simple_fraction(x, _CALLERS_DENOMINATOR) if math.isfinite(x) else x for x in (number.real, number.imag)]
+    if None in parts:
+        return None
+    return Complex(*map(scalar, parts)) if isinstance(number, complex) else scalar(parts[0])

@@ -11,6 +11,7 @@ import numpy as np
 from theorems.claims.relations import TIE
 from theorems.claims.statement import quietly
 from theorems.domains import Case
+from theorems.inputs import Array
 from theorems.judge import Care, Finding, Ruling, Status
 from theorems.judge.trial import Trial
 from theorems.shards import generator
@@ -21,10 +22,11 @@ from .specimens import Sort, Specimen
 from .tally import Tally
 
 _WORK = 3_000  # exact operations for each sort of specimen, so that small claims get more cases
-_WORK_OF_A_CASE = 200  # what any case costs, in those units
+_WORK_OF_A_CASE = 400  # what any case costs, in those units
 _MOST_WORK = 1_000_000  # where the floats have been caught out, or too few cases could be told
 _PATIENT_TIES = 2  # so many get every precision
 _NEAR_ZERO = 1e-8  # a margin at which climbs give up
+_DIRECTIONS = 4
 _STEP_ASIDE, _RISE = 1e-2, 1e3  # a margin touches zero if it is so many times larger, so far to either side
 
 
@@ -61,20 +63,34 @@ class Audit:
     def _judge_closest(self, case: Case) -> None:
         finding = hear(self.plan.claim, case, self.rng, Care(deadline=self.deadline))
         self.tally.settle(finding, self.tally.margin)
-        is_strict = any(r.is_strict and r.margins().min() < _NEAR_ZERO for r in finding.ruling.relations)
-        if finding.ruling.status is Status.HOLDS and is_strict and not self.tally.rejected and self._touches_zero(case):
+        if finding.ruling.status is not Status.HOLDS or self.tally.rejected:  # a premise may exclude the tie
+            return
+        margin = _strict_margin(finding)
+        if margin < _NEAR_ZERO and self._touches_zero(case, margin):
             reason = "it is strict, and its margin falls to zero at a point near this case that floats cannot name"
             self.tally.settle(Finding(case, Ruling(Status.UNKNOWN, reason=reason, is_suspect=True)), self.tally.margin)
 
-    def _touches_zero(self, case: Case) -> bool:
+    def _touches_zero(self, case: Case, margin: float) -> bool:
         """Whether the margin rises steeply on both sides, as for sin x < 1 at π/2, and never for tanh x < 1."""
         evaluator = Evaluator(self.plan.claim, case.sizes, case.given, self.plan.obstacle)
         if not evaluator.layout.size or not Trial(self.plan.claim, case, self.rng).is_ordinary:
             return False
         assert case.parameters is not None
         here = case.parameters[:, None]
-        steps = _STEP_ASIDE * ~evaluator.layout.whole * np.abs(here) * self.rng.standard_normal((len(here), 8))
-        aside = evaluator.layout.confine(np.hstack([here + steps, here - steps]))
-        rises = evaluator(aside).margin > _RISE * max(self.tally.margin, TIE)
-        is_blocked = np.isclose(aside, here, rtol=TIE, atol=0).all(axis=0)  # by a bound, which is a member too
-        return bool(np.any((rises | is_blocked).reshape(2, -1).all(axis=0) & rises.reshape(2, -1).any(axis=0)))
+        steps = (
+            _STEP_ASIDE * ~evaluator.layout.whole * np.abs(here) * self.rng.standard_normal((len(here), _DIRECTIONS))
+        )
+
+        def rises(point: Array) -> bool:
+            aside = hear(self.plan.claim, evaluator.case(point), self.rng, Care(deadline=self.deadline))
+            return aside.ruling.status is Status.HOLDS and _strict_margin(aside) > _RISE * max(margin, TIE)
+
+        for pair in zip(*(evaluator.layout.confine(here + sign * steps).T for sign in (1, -1)), strict=True):
+            moved = [point for point in pair if not np.allclose(point, case.parameters, rtol=TIE, atol=0)]
+            if moved and all(map(rises, moved)):  # a bound may block one side, and is a member too
+                return True
+        return False
+
+
+def _strict_margin(finding: Finding) -> float:
+    return min((r.margins().min() for r in finding.ruling.relations if r.is_strict), default=math.inf)

@@ -92,7 +92,9 @@ class File:
         found: dict[tuple[str, int], list[Definition]] = {}
         for node in self._nodes:
             if isinstance(node, ast.FunctionDef):
-                found.setdefault((node.name, (node.decorator_list or [node])[0].lineno), []).append(node)
+                found.setdefault(
+                    (node.name, node.decorator_list[0].lineno if node.decorator_list else node.lineno), []
+                ).append(node)
             elif isinstance(node, ast.Lambda):
                 found.setdefault(("<lambda>", node.lineno), []).append(node)
         return found
