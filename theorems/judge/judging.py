@@ -116,9 +116,10 @@ def _judge_numbers(trial: Trial, floats: list[Relation]) -> Ruling:
         return holds if margin >= -TIE else Ruling(Status.UNKNOWN, tuple(floats), reason="it is nearly undefined")
     if reading.truth is Truth.UNKNOWN:
         return _judge_in_floats(trial, floats, TooClose("balls that grow too wide"))
-    if drawing := _drawing_at_random(trial, reading, floats):
+    ruling = _judge_reading(trial, reading, floats)
+    if drawing := _drawing_at_random(trial, reading, floats, ruling.status is not Status.HOLDS):
         return Ruling(Status.UNKNOWN, tuple(floats), reason=_RANDOM.format(", ".join(drawing)), is_suspect=True)
-    return _judge_reading(trial, reading, floats)
+    return ruling
 
 
 def _judge_reading(trial: Trial, reading: Reading, floats: list[Relation]) -> Ruling:
@@ -163,15 +164,14 @@ def _judge_in_floats(trial: Trial, floats: list[Relation], obstacle: Signal) -> 
     return replace(ruling, reason=f"{ruling.reason}; exact arithmetic stops at {obstacle}", ran_in_floats=True)
 
 
-def _drawing_at_random(trial: Trial, reading: Reading, floats: list[Relation]) -> list[str]:
+def _drawing_at_random(trial: Trial, reading: Reading, floats: list[Relation], fails: bool) -> list[str]:
     """The calls that may do so, if the body does. Draws from a fixed seed may be test data, but refute nothing."""
     known = [source.name for source in reading.sources if source.is_random]
-    fails = reading.truth is Truth.FAILS and _margin(floats) < -ROOM
     suspects = known or [name for name in reading.ledger.calls if not name.startswith(_DETERMINISTIC)]
     if not suspects or (known and fails):
         return suspects
     gaps, slack = _gaps(floats), _slack(floats, NEGLIGIBLE)
-    for _ in range(REPEATS if fails and not reading.sources else 1):  # a disturbed run repeats it too
+    for _ in range(REPEATS if fails else 1):
         again = _gaps([relation for relation in trial.statement.conclusion(trial.values) if not relation.is_estimated])
         if again.shape != gaps.shape or np.any(np.abs(again - gaps) > np.maximum(slack, ROOM)):
             return suspects

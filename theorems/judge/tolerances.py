@@ -78,7 +78,7 @@ FAR = 100 * SAFETY
 DISTURBED_RUNS = 8
 """For each of the two accuracies. Half of them round up, and half down."""
 REPEATS = 24
-"""Times that foreign code on whole numbers must give the same violation, or it is taken to draw at random."""
+"""Times that foreign code must give the same violation, or it is taken to draw at random."""
 USUAL_NUDGE, WORST_NUDGE = 1e-9, 1e-7
 """How far the arguments of foreign code are moved, beside the largest: far enough to upset a threshold on rank."""
 SINGULAR = 1e13

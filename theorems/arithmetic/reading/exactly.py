@@ -37,6 +37,7 @@ _NAMED_CONSTANTS: dict[float, Callable[[], Any]] = {
 }
 _DIVISIONS, _POWERS = (operator.truediv, operator.itruediv), (operator.pow, operator.ipow)
 _OF_UNBOUNDED_INTEGERS = ("math.", "sympy.", "builtins.", "scipy.special.")
+_OF_MACHINE_INTEGERS = ("pandas.", "scipy.signal.")  # their products can wrap to anything, even to zero
 _WRAPPED_BITS = range(50, 65)
 _RECIPE_WORK = 1_000_000
 _UNNAMED = Source("a float", "constant")
@@ -151,7 +152,7 @@ class ExactReader(CallReader):
         ledger().calls[name] = None
         if not name.startswith(_OF_UNBOUNDED_INTEGERS):
             each_leaf(result, partial(_refuse_wrapped, name))
-        if call.took_floats or source.is_random or _holds_floats(result):
+        if call.took_floats or source.is_random or _holds_floats(result) or name.startswith(_OF_MACHINE_INTEGERS):
             ledger().sources[source] = None
         if not (isinstance(result, int | Exact) or is_container(result)) or call.took_floats:
             self.latest_call = source
