@@ -1,5 +1,7 @@
 """Users' data as arrays, and the errors that say what is wrong with it."""
 
+import datetime
+import math
 from numbers import Integral
 from typing import Any, TypeAlias
 
@@ -8,6 +10,14 @@ from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any] | Any
 """A NumPy array, or a duck array that stands in for one."""
+
+_REAL_KINDS = "biuf"
+_MOST_DENSE_ENTRIES = 10**8  # 800 MB
+# How the names of these dtypes begin in pandas, Arrow and Polars, none of which we import.
+_CATEGORY_DTYPES = ("categor", "dictionary", "enum")
+_TIME_DTYPES = ("date", "duration", "period", "time")
+_TIME_TYPES = (datetime.date, datetime.time, datetime.timedelta, np.datetime64, np.timedelta64)
+_TIME_ADVICE = "convert to numbers in a unit of your choice, such as days since the first"
 
 
 class InputError(ValueError):
@@ -26,20 +36,18 @@ class PremiseError(InputError):
 
 
 def floats(data: Any, name: str, *ndims: int, infinite: bool = False) -> Array:
-    """A list, array or data frame as finite floats, with one of the given numbers of axes."""
-    try:
-        array = np.asarray(data)
-    except ValueError:
-        raise InputError(f"{name} has rows of different lengths") from None
-    if array.dtype.kind not in "biuf":
+    """A list, array, sparse matrix or data frame as finite floats, with one of the given numbers of axes.
+
+    The result is a copy, so nothing that its giver writes later can reach it.
+    """
+    array = _as_array(data, name)
+    if array.dtype.kind not in _REAL_KINDS:
         array = _from_objects(data, array, name)
-    array = array.astype(float, copy=False)
+    array = array.astype(float)
     if ndims and array.ndim not in ndims:
         wanted = " or ".join(("a number", "a vector", "a matrix")[ndim] for ndim in ndims)
         raise InputError(f"{name} must be {wanted}, but has shape {array.shape}")
     bad = np.isnan(array) if infinite else ~np.isfinite(array)
-    if np.ma.is_masked(data):
-        bad = bad | np.ma.getmaskarray(data)
     if bad.any():
         index = tuple(np.argwhere(bad)[0])
         what = "an infinite value" if np.isinf(array[index]) else "a missing value (NaN)"
@@ -47,23 +55,90 @@ def floats(data: Any, name: str, *ndims: int, infinite: bool = False) -> Array:
     return array
 
 
+def snapshot(result: Any) -> Array:
+    """What a user's function has just returned, before its next call can write over it."""
+    return np.array(unmasked(result))
+
+
+def unmasked(data: Any) -> Any:
+    """With NaN for the masked entries of a masked array, which NumPy would otherwise use."""
+    if isinstance(data, np.ma.MaskedArray):
+        return np.where(np.ma.getmaskarray(data), np.nan, data.data)
+    return data
+
+
+def is_sparse(data: Any) -> bool:
+    return hasattr(type(data), "toarray")
+
+
+def is_frame(data: Any) -> bool:
+    return hasattr(type(data), "columns") and hasattr(type(data), "dtypes")
+
+
+def _as_array(data: Any, name: str) -> Array:
+    if is_sparse(data):
+        return _dense(data, name)
+    if is_frame(data):
+        return _from_frame(data, name)
+    if hasattr(type(data), "to_numpy") and hasattr(data, "dtype"):  # one column of a frame
+        _require_quantities(data.dtype, name, getattr(data, "name", None))
+    try:
+        return np.asarray(unmasked(data))
+    except ValueError:
+        raise InputError(f"{name} has rows of different lengths") from None
+
+
+def _dense(matrix: Any, name: str) -> Array:
+    if math.prod(matrix.shape) > _MOST_DENSE_ENTRIES:
+        raise InputError(
+            f"{name} is a sparse matrix of shape {matrix.shape}, too large to make dense;"
+            " fits.estimator(model, X) keeps it sparse"
+        )
+    return matrix.toarray()
+
+
+def _from_frame(frame: Any, name: str) -> Array:
+    dtypes = list(frame.dtypes)
+    if all(getattr(dtype, "kind", "O") in _REAL_KINDS for dtype in dtypes):
+        return frame.to_numpy(dtype=float, na_value=np.nan)  # NumPy would make objects of booleans and nullables
+    for column, dtype in zip(frame.columns, dtypes, strict=True):
+        _require_quantities(dtype, name, column)
+    return np.asarray(frame)
+
+
+def _require_quantities(dtype: Any, name: str, column: Any) -> None:
+    """Categories and times would pass for numbers, in an order or a unit that nobody chose."""
+    place, kind = "" if column is None else f" in column {column!r}", str(dtype).lower()
+    if kind.startswith(_CATEGORY_DTYPES):
+        raise InputError(f"{name} has categories{place}; encode them as dummies, or cast them if they are quantities")
+    if kind.startswith(_TIME_DTYPES):
+        raise InputError(f"{name} has dates or times ({dtype}){place}; {_TIME_ADVICE}")
+
+
 def _from_objects(data: Any, array: Array, name: str) -> Array:
-    if array.dtype.kind in "cmM":
+    if array.dtype.kind in "mM":
+        raise InputError(f"{name} must hold real numbers, not {array.dtype}; {_TIME_ADVICE}")
+    if array.dtype.kind == "c":
         raise InputError(f"{name} must hold real numbers, not {array.dtype}")
+    items = array if array.dtype == object else np.asarray(data, dtype=object)  # one string makes text of a list
     numbers = np.empty(array.shape)
-    for index, item in np.ndenumerate(np.asarray(data, dtype=object)):
+    for index, item in np.ndenumerate(items):
         if isinstance(item, str | bytes):
             raise InputError(f"{name} has text ({item!r}){_place(data, index)}; encode it as numbers")
+        if isinstance(item, _TIME_TYPES):
+            raise InputError(f"{name} has a date or time ({item!r}){_place(data, index)}; {_TIME_ADVICE}")
         try:
             numbers[index] = float(item)
-        except TypeError:
+        except OverflowError:
+            raise InputError(f"{name} has a number too large for a float{_place(data, index)}") from None
+        except (TypeError, ValueError):
             raise InputError(f"{name} has a missing or non-numeric value ({item!r}){_place(data, index)}") from None
     return numbers
 
 
 def _place(data: Any, index: tuple[int, ...]) -> str:
     if len(index) == 2:
-        column = repr(data.columns[index[1]]) if hasattr(data, "columns") else index[1]
+        column = repr(list(data.columns)[index[1]]) if is_frame(data) else index[1]
         return f" in row {index[0]}, column {column}"
     return f" at index {', '.join(map(str, index))}" if index else ""
 
@@ -95,7 +170,7 @@ def whole(value: Any, name: str, least: int = 0, most: int | None = None) -> int
 def points(data: Any, name: str, n: int | None) -> Array:
     """One vector or a stack of rows, of length n if that is given."""
     array = floats(data, name, 1, 2)
-    if hasattr(data, "columns") and array.shape[1] == 1 and n != 1:  # a data frame of one column
+    if is_frame(data) and array.shape[1] == 1 and n != 1:
         array = array[:, 0]
     if n is not None and array.shape[-1] != n:
         raise InputError(f"{name} must have length {n} (or be rows of that length), but has shape {array.shape}")
