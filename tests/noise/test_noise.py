@@ -53,7 +53,11 @@ def test_from_data_says_what_it_assumed():
         (lambda: noise.normal([0, 0], cov=[[1, 2], [2, 1]]), "positive semidefinite"),
         (lambda: noise.student_t([0], 2, sd=1), "at least 2.5"),
         (lambda: noise.discrete([[0], [1]], [1]), "2 points but 1 weights"),
-        (lambda: noise.from_data(np.eye(3), [1, 2, 3]), "give sd="),
+        (lambda: noise.from_data([1, 2, 3], [2, 4, 6]), "give sd="),
+        (lambda: noise.from_data(np.eye(3), [1, 2, 3]), "pilot fit"),
+        (lambda: noise.from_data(np.eye(3), [1, 2, 3], sd=1), "pilot fit"),
+        (lambda: noise.from_data(np.eye(3, 5), [1, 2, 3], sd=1), "pilot fit"),
+        (lambda: noise.from_data(np.eye(3, 2), [1, 2, 3], sd=1, intercept=True), "pilot fit"),
         (lambda: noise.from_data(np.ones((3, 1)), [1, 2]), "3 rows"),
         (lambda: noise.from_data(np.ones((3, 1)), [1, 2, None]), "y has a missing"),
     ],
@@ -61,3 +65,20 @@ def test_from_data_says_what_it_assumed():
 def test_bad_input_is_named(make, message):
     with pytest.raises(InputError, match=message):
         make()
+
+
+@pytest.mark.parametrize("order", [[0, 1, 2], [2, 0, 1]])
+def test_from_data_on_columns_of_very_different_scales(order):
+    plain = np.column_stack([[1, 0, 2, -1, 3, 1], [0, 1, 1, 2, -2, 0], np.arange(6)])
+    response = np.array([3, 1, 4, 1, 5, 9])
+    with_ones = np.column_stack([plain, np.ones(6)])  # the same span, and well conditioned
+    coefficients, (squares,), *_ = np.linalg.lstsq(with_ones, response)
+    X = plain * [1e-9, 1, 2.592e15] + [0, 1e9, 1.6e18]
+    y = noise.from_data(X[:, order], response + 1e9, intercept=True)
+    assert y.mean - 1e9 == pytest.approx(with_ones @ coefficients, abs=1e-6)
+    assert y.variances == pytest.approx(np.full(6, squares / 2), rel=1e-6)
+
+
+def test_a_correlation_of_one_does_not_share_draws_with_none():
+    root = noise.normal([0, 0], cov=[[1, 1], [1, 1]])
+    assert root.key != noise.normal([0, 0], sd=np.abs(root.spread[:, 0])).key

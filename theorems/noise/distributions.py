@@ -11,9 +11,16 @@ from theorems.inputs import Array, whole
 from .variates import Normal, Variate
 
 
+def _read_only(array: Array) -> Array:
+    """Estimates are lazy, so a write into their distribution would change them after the fact."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
 class Distribution(ABC):
     def __init__(self, mean: Array, description: str) -> None:
-        self.mean, self.n, self.description = mean, len(mean), description
+        self.mean, self.n, self.description = _read_only(mean), len(mean), description
 
     @property
     @abstractmethod
@@ -44,7 +51,7 @@ class Transformed(Distribution):
 
     def __init__(self, mean: Array, spread: Array, variate: Variate, description: str = "") -> None:
         super().__init__(mean, description)
-        self.spread, self.variate = spread, variate
+        self.spread, self.variate = _read_only(spread), variate
         self.dimension = int(np.count_nonzero(spread)) if spread.ndim == 1 else spread.shape[1]
         """The number of variates."""
 
@@ -60,7 +67,7 @@ class Transformed(Distribution):
 
     @cached_property
     def _variances(self) -> Array:
-        return self.spread**2 if self.spread.ndim == 1 else np.sum(self.spread**2, axis=1)
+        return _read_only(self.spread**2 if self.spread.ndim == 1 else np.sum(self.spread**2, axis=1))
 
     @property
     def variances(self) -> Array:
@@ -94,13 +101,13 @@ class Transformed(Distribution):
 
     @property
     def key(self) -> Hashable:
-        return self.mean.tobytes(), self.spread.tobytes(), self.variate
+        return self.mean.tobytes(), self.spread.shape, self.spread.tobytes(), self.variate
 
 
 class Discrete(Distribution):
     def __init__(self, points: Array, weights: Array) -> None:
         super().__init__(weights @ points, f"discrete noise on {len(points)} points in {points.shape[1]} dimensions")
-        self.points, self.weights = points, weights
+        self.points, self.weights = _read_only(points), _read_only(weights)
 
     @property
     def variances(self) -> Array:

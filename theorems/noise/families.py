@@ -1,24 +1,29 @@
 """The distributions that users name."""
 
+import math
 from typing import Any
 
 import numpy as np
 
 from theorems.convex.design import design
-from theorems.inputs import Array, InputError, floats, positive, semidefinite
+from theorems.inputs import Array, InputError, floats, is_frame, positive, semidefinite
 
 from . import variates
 from .distributions import Discrete, Distribution, Transformed
 
 _LEAST_T_DF = 2.5
+_ROUNDING = 1e-14  # residuals below this share of y are not noise
+
+
+def _number_or_vector(value: Any, name: str) -> Array:
+    if is_frame(value) and len(value.columns) == 1:
+        return floats(value, name)[:, 0]
+    return floats(value, name, 0, 1)
 
 
 def _vectors(**named: Any) -> list[Array]:
     """Numbers and vectors, as vectors of one length."""
-    arrays = {
-        name: floats(value.squeeze(axis=1) if hasattr(value, "columns") else value, name, 0, 1)
-        for name, value in named.items()
-    }
+    arrays = {name: _number_or_vector(value, name) for name, value in named.items()}
     if len({len(array) for array in arrays.values() if array.ndim}) > 1:
         raise InputError(" but ".join(f"{name} has {array.size} entries" for name, array in arrays.items()))
     vectors = [array.copy() for array in np.broadcast_arrays(*map(np.atleast_1d, arrays.values()))]
@@ -104,17 +109,20 @@ def from_data(X: Any, y: Any, *, sd: float | None = None, intercept: bool = Fals
     Printing the result says what was assumed.
     """
     data, response = design(X, intercept), data_response(X, y)
-    mean = data.basis @ (response @ data.basis)
     spare = data.n - data.basis.shape[1]
+    if spare < 1 or data.p >= data.n:
+        raise InputError(
+            f"with p = {data.p} columns{' and an intercept' * data.intercept} for n = {data.n} rows, least squares"
+            " would take the noise in y for its mean; pass the mean of a pilot fit instead,"
+            " as in noise.normal(fits.lasso(X, penalty)(y), sd=...)"
+        )
+    mean = data.basis @ (response @ data.basis)
+    mean += data.basis @ ((response - mean) @ data.basis)  # what rounding left behind, if y has a large offset
     source = "as given"
     if sd is None:
-        if spare < 1 or data.p >= data.n:
-            raise InputError(f"with p = {data.p} columns and n = {data.n} rows the noise cannot be estimated; give sd=")
-        sd, source = (
-            np.linalg.norm(response - mean) / np.sqrt(spare),
-            f"from the residuals, on {spare} degrees of freedom",
-        )
-        if sd <= 1e-14 * np.abs(response).max():
+        sd = math.hypot(*(response - mean)) / math.sqrt(spare)
+        source = f"from the residuals, on {spare} degrees of freedom"
+        if sd <= _ROUNDING * np.abs(response).max():
             raise InputError("y lies in the span of X, so the residuals say nothing of the noise; give sd=")
     result = normal(mean, sd=positive(sd, "sd"))
     result.description = (
@@ -126,7 +134,7 @@ def from_data(X: Any, y: Any, *, sd: float | None = None, intercept: bool = Fals
 
 def data_response(X: Any, y: Any) -> Array:
     """A response that goes with the design X, as a vector."""
-    response = floats(y, "y", 1, 2)
-    if response.shape not in ((len(X),), (len(X), 1)):
-        raise InputError(f"X has {len(X)} rows, but y has shape {response.shape}")
+    response, n = floats(y, "y", 1, 2), np.shape(X)[0]
+    if response.shape not in ((n,), (n, 1)):
+        raise InputError(f"X has {n} rows, but y has shape {response.shape}")
     return response.ravel()
