@@ -1,3 +1,4 @@
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -53,3 +54,16 @@ def test_the_errors_are_those_of_the_bias_variance_formulas(family, seed):
             (profile.df, profile.training_error, profile.prediction_error), expected, strict=True
         ):
             assert estimate.low[i] - 1e-9 <= value <= estimate.high[i] + 1e-9
+
+
+def test_a_profile_can_be_read_after_its_executor_is_shut_down(seed):
+    with ThreadPoolExecutor(2) as threads:
+        profile = df_profile(LASSO, [6.1, 3.5], noise.normal(MEAN, sd=5.415), seed=seed, executor=threads)
+    assert profile.reversals == [(3.5, 6.1)]
+
+
+def test_an_infinite_value_has_its_place_in_the_plot():
+    profile = df_profile(lambda c: lambda y: np.clip(y, -c, c), [1, np.inf], noise.discrete([-2, 2]))
+    figure = profile.plot()
+    assert figure.axes[0].lines[0].get_xydata().tolist() == [[0, 0.5], [1, 1]]
+    pyplot.close(figure)

@@ -9,7 +9,7 @@ import numpy as np
 
 from theorems.convex.design import column_space
 from theorems.fits import Fit
-from theorems.inputs import Array, InputError
+from theorems.inputs import Array, InputError, snapshot
 from theorems.noise.distributions import Distribution, Transformed
 
 _WORKING_FLOATS = 2**17
@@ -33,7 +33,9 @@ class OfFunction:
     vectorized: bool
 
     def __call__(self, rows: Array) -> Array:
-        results = self.f(rows) if self.vectorized else [self.f(row) for row in rows]
+        """The function may write into what it is given, and into what it gave before."""
+        rows = rows.copy()
+        results = snapshot(self.f(rows)) if self.vectorized else [snapshot(self.f(row)) for row in rows]
         try:
             return np.asarray(results, float).reshape(len(rows), self.size)
         except (TypeError, ValueError):
@@ -147,7 +149,7 @@ class Integrand:
         values, controls = np.zeros((self.size, len(errors))), None
         shared = np.einsum("ij,ij->i", errors, errors) - self.y.variances.sum()
         for where, function in self.functions:
-            values[where] = function(self.y.mean + errors if responses is None else responses.copy()).T
+            values[where] = function(self.y.mean + errors if responses is None else responses).T
         for family in self.families:
             e = errors if family.basis is None else errors @ family.basis
             z = family.mean + e if responses is None else family.fits[0].coordinates(responses)

@@ -12,7 +12,7 @@ from theorems.fits import Fit
 from theorems.inputs import Array, InputError, floats, positive, whole
 from theorems.noise.distributions import Discrete, Distribution, Transformed
 from theorems.progress import progress
-from theorems.shards import choose_seed, runner
+from theorems.workers import choose_seed, runner
 
 from . import quadrature
 from .integrand import Integrand, OfFit, Term
@@ -58,6 +58,10 @@ class Precision:
             method,
             *where,
         )
+
+    def __getstate__(self) -> dict[str, Any]:
+        """This goes to the workers with their work, and an executor cannot be pickled."""
+        return vars(self) | {"executor": None}
 
 
 class NotFinite(InputError, FloatingPointError):
@@ -179,6 +183,7 @@ class Measurement:
     def _by_summing(self, goal: Goal) -> Measured:
         y, step = self.integrand.y, self.integrand.rows_at_once
         points, chances = (y.points, y.weights) if isinstance(y, Discrete) else (y.mean[None], np.ones(1))
+        points = points.copy()  # compiled solvers may refuse the distribution's read-only array
         errors = points - y.mean
         errors -= chances @ errors  # what the rounding of the mean has left
         parts = [slice(i, i + step) for i in range(0, len(points), step)]

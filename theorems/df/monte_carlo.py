@@ -15,7 +15,7 @@ import numpy as np
 
 from theorems.inputs import Array
 from theorems.noise.variates import Normal, Variate
-from theorems.shards import Runner, generator, heartbeat
+from theorems.workers import Runner, generator, heartbeat
 
 FEWEST_DRAWS = 64
 _FEWEST_BLOCKS = 48  # unless the budget is smaller

@@ -13,7 +13,7 @@ from theorems.claims.estimate import Effort, Estimate
 from theorems.fits.wrapped import as_fit
 from theorems.inputs import Array, InputError, whole
 from theorems.noise import Distribution
-from theorems.shards import choose_seed, generator
+from theorems.workers import choose_seed, generator
 
 from .estimates import common_variance, distribution
 from .integrand import OfFit
@@ -123,4 +123,7 @@ def df_profile(
     curves = Expectations(y, terms, scales, replace(precision, seed=seed), watched=count)
     curves.interval()  # measured now, so that a fit's errors are raised here
     df, training, prediction = (Estimate({curves: rows}) for rows in np.split(np.eye(3 * count), 3))
-    return Profile(values, df, training, prediction, seed)
+    profile = Profile(values, df, training, prediction, seed)
+    if executor is not None:
+        _ = profile.reversals  # confirmed now, as the executor may be shut down before they are read
+    return profile

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import math
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -27,7 +28,7 @@ def profile_figure(profile: "Profile") -> Figure:
     from matplotlib import pyplot  # so that `pyplot.show()` displays it
 
     figure, (top, bottom) = pyplot.subplots(2, 1, sharex=True, figsize=(7, 5.5), layout="constrained")
-    numeric = all(isinstance(value, int | float) for value in profile.values)
+    numeric = all(isinstance(value, int | float) and math.isfinite(value) for value in profile.values)
     x = np.array(profile.values, float) if numeric else np.arange(len(profile.values))
     band(top, x, profile.df, marker=".", label="df, with its interval")
     band(bottom, x, profile.prediction_error, ORANGE, label="prediction error")
