@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from importlib.util import find_spec
 from typing import Any
 
 _PATIENCE = 0.7  # seconds
@@ -15,7 +16,7 @@ _display = threading.Lock()  # one bar at a time
 def progress(description: str) -> Iterator[Callable[[float, str], None]]:
     """Gives a function that takes the share done, and a few words on it."""
     start, bar = time.monotonic(), None
-    watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+    watched = _is_terminal(sys.stderr) or _shows_widgets()
 
     def update(share: float, detail: str) -> None:
         nonlocal bar
@@ -30,10 +31,26 @@ def progress(description: str) -> Iterator[Callable[[float, str], None]]:
         yield update
 
 
+def _is_terminal(stream: Any) -> bool:
+    try:
+        return bool(stream.isatty())
+    except (AttributeError, ValueError):  # None under pythonw, a bare object with `write`, or closed
+        return False
+
+
+def _shows_widgets() -> bool:
+    """Whether this is a notebook with ipywidgets, without which rich draws no bar there and warns."""
+    if "ipykernel" not in sys.modules:
+        return False
+    from rich.console import Console
+
+    return Console().is_jupyter and find_spec("ipywidgets") is not None
+
+
 def _bar() -> Any:
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
     text = [TextColumn(field, markup=False) for field in ("{task.description}", "{task.fields[detail]}")]
     columns = text[0], BarColumn(), text[1], TimeElapsedColumn()
-    return Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty())
+    return Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=_is_terminal(sys.stdout))
