@@ -12,6 +12,7 @@ Array: TypeAlias = NDArray[Any] | Any
 """A NumPy array, or a duck array that stands in for one."""
 
 _REAL_KINDS = "biuf"
+_SCALARS = (float, int, np.number, np.bool_)
 _MOST_DENSE_ENTRIES = 10**8  # 800 MB
 # How the names of these dtypes begin in pandas, Arrow and Polars, none of which we import.
 _CATEGORY_DTYPES = ("categor", "dictionary", "enum")
@@ -57,7 +58,7 @@ def floats(data: Any, name: str, *ndims: int, infinite: bool = False) -> Array:
 
 def snapshot(result: Any) -> Array:
     """What a user's function has just returned, before its next call can write over it."""
-    return np.array(unmasked(result))
+    return result if isinstance(result, _SCALARS) else np.array(unmasked(result))
 
 
 def unmasked(data: Any) -> Any:

@@ -26,7 +26,7 @@ class Function(Fit):
         self.function = function
 
     def apply(self, z: Array) -> Array:
-        fitted = [snapshot(self.function(row)).ravel() for row in z.copy()]
+        fitted = [np.ravel(snapshot(self.function(row))) for row in z.copy()]
         if wrong := [len(values) for values in fitted if len(values) != z.shape[1]]:
             raise InputError(f"the fit {self} must return {z.shape[1]} fitted values, but gave {wrong[0]}")
         return floats(fitted, f"the result of the fit {self}")
