@@ -14,7 +14,7 @@ from distributed import Client, LocalCluster
 
 from theorems import catalog, check, df_profile, fits, noise
 from theorems.search.plan import make_plan
-from theorems.shards import runner
+from theorems.workers import runner
 
 CLAIM = """
 import numpy as np

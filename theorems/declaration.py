@@ -2,8 +2,11 @@
 
 import inspect
 import os
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial, reduce
+from types import FrameType
 from typing import Any
 
 from .claims.statement import Condition, Statement
@@ -12,10 +15,14 @@ from .domains.driving import is_strategy
 from .domains.space import Space
 from .inputs import InputError, positive, whole
 from .judge import Answer, decide
+from .portable import Printable
+
+MADE = "__theorems_claims__"
+"""The global of a file that holds the claims made while it was imported, each with the line that made it."""
 
 
 @dataclass(eq=False, repr=False)
-class Claim(Statement):
+class Claim(Printable, Statement):
     """Made by the `claim` decorator. Call it on one case, or give it to `check`."""
 
     name: str
@@ -26,6 +33,10 @@ class Claim(Statement):
     location: tuple[str, int]
     """The file and line of the body."""
     dropped: tuple[str, ...] = ()
+    home: str | None = None
+    """The file that holds it under its `name`, if a search of that file has found it."""
+    loader: Callable[[], "Claim"] | None = None
+    """Loads it from there in another process."""
 
     def __post_init__(self) -> None:
         self.__name__ = self.name  # by this, decorators such as pytest's marks know it for a function
@@ -54,20 +65,35 @@ class Claim(Statement):
 
     @property
     def is_importable(self) -> bool:
-        """Whether it stands at the top level of a file, where the command line can find it."""
+        """Whether the command line can find it by its name."""
         file = self.location[0]
-        return (
+        return self.home is not None or (
             self.name.isidentifier()
             and getattr(self.body, "__qualname__", "") == self.name
+            and not self.conclusion.bound
             and "ipykernel" not in file
             and os.path.isfile(file)
         )
+
+    @property
+    def conditions(self) -> tuple[Condition, ...]:
+        return self.conclusion, *self.premises.values()
+
+    def bind(self, values: Mapping[str, Any], name: str) -> "Claim":
+        """The claim for one value of each argument that is not a variable: `self`, a parameter or a fixture."""
+        premises = {key: premise.bind(values) for key, premise in self.premises.items()}
+        return replace(self, conclusion=self.conclusion.bind(values), premises=premises, name=name)
+
+    def reloaded(self) -> Callable[[], "Claim"] | None:
+        """How a worker gets it if it cannot be copied."""
+        return self.loader and partial(_reloaded, self.loader, self.dropped, self.expect)
 
     def __repr__(self) -> str:
         return f"<claim {self.title}: {self.statement}>" if self.statement else f"<claim {self.title}>"
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Answer:
         """Whether the claim holds on one case. Raises `PremiseError` for a case that it is not about."""
+        require_claim(self)
         order = list(dict.fromkeys([*self.conclusion.takes, *self.domain.variables]))
         if len(args) <= len(self.domain.variables) - len(kwargs.keys() - self.domain.ranges.keys()):
             order = [name for name in order if name in self.domain.variables]
@@ -88,12 +114,38 @@ class Claim(Statement):
             joint = () if isinstance(wider, Mapping) else wider if isinstance(wider, list | tuple) else [wider]
             domain = domain.widened(assign(joint, wider if isinstance(wider, Mapping) else {}))
         premises = {name: condition for name, condition in self.premises.items() if name != premise}
-        return replace(self, domain=domain, premises=premises, dropped=(*self.dropped, premise))
+        return _noted(replace(self, domain=domain, premises=premises, dropped=(*self.dropped, premise)))
+
+
+def _reloaded(loader: Callable[[], Claim], dropped: tuple[str, ...], expect: str) -> Claim:
+    loaded = loader()
+    return replace(reduce(Claim.without, dropped[len(loaded.dropped) :], loaded), expect=expect)
+
+
+def _importing() -> FrameType | None:
+    """The top level of the file whose import has, by the user's own code alone, led here."""
+    frame: FrameType | None = sys._getframe(1)
+    while frame is not None and frame.f_globals is globals():
+        frame = frame.f_back
+    while frame is not None and not str(frame.f_globals.get("__name__")).startswith("theorems."):
+        if frame.f_code.co_name == "<module>":
+            return None if str(frame.f_globals.get("__name__")).startswith("__") else frame
+        frame = frame.f_back
+    return None
+
+
+def _noted(made: Claim) -> Claim:
+    """A file's claims are on record, so that none is skipped for where it is held."""
+    if (frame := _importing()) is not None:
+        frame.f_globals.setdefault(MADE, {})[made] = frame.f_lineno
+    return made
 
 
 def require_claim(value: Any) -> Claim:
     if not isinstance(value, Claim):
         raise InputError(f"{getattr(value, '__name__', repr(value))} is not a claim; decorate it with @claim(...)")
+    for condition in value.conditions:
+        condition.require_complete()
     return value
 
 
@@ -138,6 +190,7 @@ def claim(
         }
         used = {taken for condition in (conclusion, *conditions.values()) for taken in condition.takes}
         if unused := [variable for variable in variables if variable not in used]:
+            conclusion.require_complete()  # a misspelt name is the likelier fault
             raise InputError(f"{name} has a space for {unused[0]!r}, but does not take it")
         used |= {size for space in domain.spaces.values() for size in space.sizes}
         if (unused := [size for size in domain.given_sizes if size not in used]) and not any(
@@ -146,8 +199,9 @@ def claim(
             raise InputError(f"{name} has a range for the size {unused[0]!r}, but nothing has that size")
         code = getattr(inspect.unwrap(body), "__code__", None)
         location = (code.co_filename, code.co_firstlineno) if code else ("", 0)
-        return Claim(
+        made = Claim(
             domain, conditions, conclusion, accuracy, name, dict(wider or {}), expect, budget, source, location
         )
+        return _noted(made) if _importing() is not None else require_claim(made)  # a test runner may bind the rest
 
     return decorate

@@ -7,9 +7,6 @@ from pathlib import Path
 
 import pytest
 
-import strategies
-from theorems.cli import main
-
 TRUE = """
 @claim(x=spaces.real("n"), cases=2000)
 def squares(x):
@@ -30,20 +27,6 @@ def endless(x, n):
         open("running", "w").close()
     return le(0, x * x)
 """
-
-
-@pytest.fixture
-def run(capfd, monkeypatch):
-    monkeypatch.setattr(sys, "path", sys.path.copy())
-    monkeypatch.setitem(sys.modules, "strategies", strategies)  # restored afterwards
-
-    def run(*arguments):
-        status = main(arguments)
-        out, err = capfd.readouterr()
-        assert "Traceback" not in err
-        return status, out, err
-
-    return run
 
 
 def test_a_refutation_shows_everything_and_its_line_repeats_it(write, run):

@@ -1,6 +1,7 @@
 """A value may be lists, tuples and dicts of arrays."""
 
 from collections.abc import Callable
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,12 @@ def each_leaf(value: Any, f: Callable[[Any], Any]) -> Any:
     return value._make(each_leaf(item, f) for item in value) if _is_named_tuple(value) else f(value)
 
 
-def own_copy(value: Any) -> Any:
-    """For a function that may write to its argument."""
-    return each_leaf(value, lambda leaf: leaf.copy() if isinstance(leaf, Duck | np.ndarray | set | bytearray) else leaf)
+def own_copy(value: Any, deep: bool = False) -> Any:
+    """For a function that may write to its argument. With `deep`, objects of any kind are copied."""
+
+    def copied(leaf: Any) -> Any:
+        if isinstance(leaf, Duck | np.ndarray | set | bytearray):
+            return leaf.copy()
+        return deepcopy(leaf) if deep else leaf
+
+    return each_leaf(value, copied)

@@ -7,11 +7,13 @@ import numpy as np
 from flint import arb
 
 from theorems.arithmetic.numbers import Complex, scalar
+from theorems.portable import long_integers
 
 USUAL_DIGITS = 10
 _MOST_DIGITS = 60
 
 
+@long_integers()
 def show(value: Any) -> str:
     """A value on one line."""
     if isinstance(value, float | np.ndarray | np.number) and np.asarray(value).dtype.kind in "fc":

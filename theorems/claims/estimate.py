@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from theorems.inputs import Array
+from theorems.portable import Printable
 
 ROUGH_DRAWS = 256
 
@@ -71,7 +72,7 @@ class Quantity(ABC):
         """Measure `weights @ concatenate(quantities)` afresh, for quantities of this one's group."""
 
 
-class Estimate:
+class Estimate(Printable):
     """A number or an array, known to lie from `low` to `high` at the confidence asked for.
 
     Estimates can be added, subtracted, scaled, indexed and put in relations. Zero width means exact.
@@ -201,7 +202,7 @@ class Estimate:
 
 
 def _plain(values: Array) -> Any:
-    return values if np.ndim(values) else float(values)
+    return values.copy() if np.ndim(values) else float(values)
 
 
 def with_error(value: Array, error: Array) -> str:

@@ -14,6 +14,7 @@ from theorems.arithmetic.matrices import is_free_of_rounding
 from theorems.arithmetic.numbers import scalar
 from theorems.arithmetic.values import each_leaf
 from theorems.inputs import Array, InputError
+from theorems.portable import Printable
 
 from .digits import apart, decimal, show
 from .estimate import Effort, Estimate, Interval, with_error
@@ -27,7 +28,7 @@ _LEAST_SIZE = 1e-4  # a smaller side may be all that cancellation has left, and 
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Relation:
+class Relation(Printable):
     left: Any
     symbol: str
     right: Any = None

@@ -2,9 +2,11 @@
 
 import ast
 import dis
-import warnings
+import inspect
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -15,21 +17,17 @@ from theorems.arithmetic import Duck, reader
 from theorems.arithmetic.reading import source
 from theorems.arithmetic.values import own_copy
 from theorems.domains import Domain
-from theorems.domains.sizes import arguments
+from theorems.domains.sizes import arguments, lacking, unknown_argument
 from theorems.inputs import InputError
+from theorems.portable import without_warnings
 
 from .relations import Relation
 
 ASSUME = "assume(...)"
 NONEMPTY = "the sides have entries"
 _RELATIONS = ("le", "lt", "ge", "gt", "eq", "loewner_le")
-_DOMAIN_ERRORS = (
-    "math domain error",
-    "expected a positive input",
-    "expected a nonnegative input",
-    "expected a number in range",
-    "must not contain infs or NaNs",
-    "cannot convert float NaN",
+_DOMAIN_ERRORS = re.compile(  # of `math`, before Python 3.14 and since; of SciPy; of `int`
+    r"math domain error|^expected (a \w+ input|a number|a noninteger|argument value)|contain infs or NaNs|float NaN"
 )
 
 
@@ -43,13 +41,13 @@ def is_undefined(error: BaseException) -> bool:
         return "dimension" not in str(error)  # the wrong shape is a bug
     if isinstance(error, ArithmeticError):
         return True
-    return type(error) is ValueError and any(text in str(error) for text in _DOMAIN_ERRORS)
+    return type(error) is ValueError and bool(_DOMAIN_ERRORS.search(str(error)))
 
 
 @contextmanager
 def quietly() -> Iterator[None]:
     """The search visits singular and overflowing cases on purpose."""
-    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+    with without_warnings(), np.errstate(all="ignore"):
         yield
 
 
@@ -60,9 +58,34 @@ class Condition:
         if not callable(function):
             raise InputError(f"{who} must be a function, not {function!r}")
         self.function, self.who = function, who
-        self.takes = arguments(function, (*domain.variables, *domain.ranges), who)
+        self.known = (*domain.variables, *domain.ranges)
+        self.takes, self.lacks = arguments(function, self.known), lacking(function, self.known)
+        """The variables and sizes that it takes, and what else it needs."""
+        self._bound: dict[str, Any] = {}
+        self._perishable = domain.perishable
         if hasattr(function, "__code__"):
             source.text_of(function.__code__)  # now, before the file can be edited
+
+    @property
+    def bound(self) -> Mapping[str, Any]:
+        return self._bound
+
+    def bind(self, values: Mapping[str, Any]) -> "Condition":
+        """With those of these values that it takes, such as a test's parameters and fixtures."""
+        names = inspect.signature(self.function).parameters.keys() - {*self.known}
+        bound = copy(self)
+        bound._bound = self._bound | {name: value for name, value in values.items() if name in names}
+        bound.lacks = tuple(name for name in self.lacks if name not in values)
+        return bound
+
+    def require_complete(self) -> None:
+        if self.lacks:
+            raise unknown_argument(self.who, self.lacks[0], self.known)
+
+    def _arguments(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        """Its own copies, since it runs many times on one case."""
+        taken = {name: own_copy(values[name], deep=name in self._perishable) for name in self.takes}
+        return own_copy(self._bound) | taken if self._bound else taken
 
     @cached_property
     def _only_asserts(self) -> bool:
@@ -78,7 +101,7 @@ class Condition:
     def __call__(self, values: Mapping[str, Any]) -> list[Relation]:
         """Its relations, all of which must hold."""
         try:
-            returned = reader().body(self.function)(**{name: own_copy(values[name]) for name in self.takes})
+            returned = reader().body(self.function)(**self._arguments(values))
         except AssertionError as error:
             detail = str(error).strip().partition("\n")[0]
             return [Relation(np.False_, "", note=f"an assert failed{': ' if detail else ''}{detail}")]

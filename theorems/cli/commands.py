@@ -6,15 +6,17 @@ from argparse import Namespace
 from contextlib import closing
 from dataclasses import replace
 from functools import reduce
+from importlib import import_module
 from pathlib import Path
 
 from theorems.declaration import Claim
 from theorems.inputs import InputError, positive, whole
+from theorems.portable import write_atomically
 from theorems.report import terminal
 from theorems.results import Result, recheck, witnesses
 from theorems.search import Interrupted
-from theorems.shards import choose_seed
 from theorems.tracebacks import users_account
+from theorems.workers import choose_seed
 
 from . import targets
 from .supervise import Supervisor
@@ -33,10 +35,7 @@ def run(options: Namespace) -> int:
 
 def _check(options: Namespace) -> int:
     supervisor = _supervisor(options)
-    outputs = [Path(path) for path in (options.json, options.html) if path not in (None, "-")]
-    for path in outputs:
-        if path.is_dir() or path.suffix == ".py" or not os.access(path.parent, os.W_OK):
-            raise InputError(f"cannot write a report to {path}")
+    _reports(options)
     claims = targets.find(options.targets)
     if options.premises:
         claims = [
@@ -79,19 +78,32 @@ def _supervisor(options: Namespace) -> Supervisor:
     return Supervisor(whole(options.workers, "--workers", 1, 512), timeout, cases, seconds, seed)
 
 
+def _reports(options: Namespace) -> dict[str, Path]:
+    """The file for each kind of report, which must be new, empty, or an earlier report of that kind."""
+    paths = {kind: Path(path) for kind in ("json", "html") if (path := getattr(options, kind)) not in (None, "-")}
+    if len({path.resolve() for path in paths.values()}) < len(paths):
+        raise InputError("--json and --html name the same file")
+    for kind, path in paths.items():
+        if path.is_dir() or path.suffix == ".py" or not os.access(path if path.exists() else path.parent, os.W_OK):
+            raise InputError(f"cannot write a report to {path}")
+        contents = path.read_bytes() if path.is_file() else b""
+        if contents.strip() and not import_module(f"theorems.report.{kind}").is_report(contents):
+            raise InputError(f"cannot write a report to {path}: it holds something else than an earlier {kind} report")
+    return paths
+
+
 def _write(options: Namespace, results: list[Result]) -> None:
     from theorems.report.json import document
 
+    reports = _reports(options)  # again, as the claims may have taken long
     if options.json == "-":
         print(document(results))
-    elif options.json:
-        Path(options.json).write_text(document(results) + "\n", encoding="utf-8")
-    if options.html:
+    if "json" in reports:
+        write_atomically(reports["json"], document(results) + "\n")
+    if "html" in reports:
         from theorems.report.html import page
 
-        options.html.write_text(
-            page(results, of_catalogue=not options.targets), encoding="utf-8", errors="backslashreplace"
-        )
+        write_atomically(reports["html"], page(results, of_catalogue=not options.targets))
 
 
 def _list(options: Namespace) -> int:
@@ -106,13 +118,14 @@ def _list(options: Namespace) -> int:
 
 def _recheck(options: Namespace) -> int:
     saved = witnesses.load(options.file)
-    target = options.claim or saved.name
-    if not options.claim and saved.file is not None:
+    if options.claim or saved.file is None:
+        claims = targets.find([options.claim or saved.name])
+    else:
         places = [Path(saved.file), *(folder / saved.file for folder in options.file.resolve().parents)]
-        target = f"{next((place for place in places if place.is_file()), places[0])}::{saved.name}"
-    claims = targets.find([target])
+        claims = [targets.saved_in(next((place for place in places if place.is_file()), places[0]), saved)]
     if len(claims) > 1:
-        raise InputError(f"{target} has several claims; name one, as in {target}::{claims[0].name}")
-    result = recheck(reduce(Claim.without, saved.without, claims[0]), options.file)
+        raise InputError(f"{options.claim} has several claims; name one, as in {options.claim}::{claims[0].name}")
+    dropped = [premise for premise in saved.without if premise not in claims[0].dropped]
+    result = recheck(reduce(Claim.without, dropped, claims[0]), options.file)
     terminal.Printer().result(result)
     return int(not result.as_expected)

@@ -1,16 +1,25 @@
 """From what a user names to the claims that are meant."""
 
+import ast
 import difflib
 import importlib.util
 import os
+import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import redirect_stdout
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from types import ModuleType
 
+from theorems import discovery
+from theorems.arithmetic.reading import source
 from theorems.declaration import Claim
 from theorems.inputs import InputError
+from theorems.portable import without_warnings
+from theorems.results.variants import variant_of
+from theorems.results.witnesses import Saved
 from theorems.tracebacks import users_account
 
 _NOT_SEARCHED = {"__pycache__", "site-packages", "node_modules", "build", "dist"}
@@ -32,11 +41,13 @@ def _find(target: str) -> Iterable[Claim]:
     location, _, name = target.partition("::")
     path = Path(location)
     if path.is_dir() and not name:
-        claims = [claim for file in _files_with_claims(path) for claim in _own(_load(file), file)]
+        claims = [claim for file in _files_with_claims(path) for claim in _own(file).values()]
     elif path.is_file():
         if name:
-            return [_named(name, _load(path), f"{path} has no claim")]
-        claims = _own(_load(path), path)
+            held = _own(path)
+            family = [claim for key, claim in held.items() if key.startswith(f"{name}[") and name not in held]
+            return family or [_named(name, _imported(path) | held, f"{path} has no claim")]
+        claims = list(_own(path).values())
     elif name or path.suffix or len(path.parts) > 1:
         raise InputError(f"no such file or folder: {path}")
     else:
@@ -44,6 +55,27 @@ def _find(target: str) -> Iterable[Claim]:
     if not claims:
         raise InputError(f"{path} has no claims; decorate a function with @claim(...)")
     return claims
+
+
+def saved_in(path: Path, saved: Saved) -> Claim:
+    """A witness from a call of `check` has the name of the body, which several of a file's claims may share."""
+    if not path.is_file():
+        raise InputError(f"no such file: {path}; say where the claim is now, with --claim")
+    held = _own(path)
+    if saved.name in held and not saved.variant:
+        return held[saved.name]
+    alike = [
+        claim
+        for claim in held.values()
+        if variant_of(claim) == saved.variant and saved.name.partition("[")[0] in (claim.name, claim.conclusion.who)
+    ]
+    return alike[0] if alike and saved.name not in held else _named(saved.name, held, f"{path} has no claim")
+
+
+def search_path(claim: Claim) -> list[str]:
+    """Where a claim's file finds its neighbours: its own folder first, as when Python runs it."""
+    others = [folder for folder in sys.path if Path(folder) not in _roots]
+    return others if claim.home is None else [str(_root_of(Path(claim.home))), *others, os.getcwd()]
 
 
 def _named(name: str, claims: Mapping[str, Claim], missing: str) -> Claim:
@@ -54,34 +86,61 @@ def _named(name: str, claims: Mapping[str, Claim], missing: str) -> Claim:
 
 
 def _files_with_claims(folder: Path) -> list[Path]:
-    """Only files that mention the package and claims are run, so a folder may hold scripts of other kinds."""
+    """Only files that import the package are run, so a folder may hold scripts of other kinds."""
     files = []
     for root, folders, names in os.walk(folder):
         folders[:] = [
             f for f in folders if not (f.startswith(".") or f in _NOT_SEARCHED or Path(root, f, "pyvenv.cfg").exists())
         ]
         files += [Path(root, name) for name in names if name.endswith(".py") and not name.startswith(".")]
-    return [
-        file
-        for file in sorted(files)
-        if b"claim" in (source := file.read_bytes()) and (b"theorems" in source or b"@claim" in source)
-    ]
+    return [file for file in sorted(files) if _imports_theorems(file.read_bytes())]
 
 
-def _own(claims: Mapping[str, Claim], path: Path) -> list[Claim]:
-    """As under pytest: those defined in the file, and imported ones under a name that starts with `test_`."""
-    return [
-        claim for name, claim in claims.items() if name.startswith("test_") or claim.location[0] == str(path.resolve())
-    ]
+def _imports_theorems(text: bytes) -> bool:
+    """Or its `claim`, by way of a neighbour. One that does not parse is judged by its lines, and so is reported."""
+    try:
+        with without_warnings():
+            nodes = list(ast.walk(ast.parse(text)))
+    except (SyntaxError, ValueError):
+        return bool(re.search(rb"^\s*(from|import)\s+theorems\b", text, re.MULTILINE))
+    modules = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    modules += [node.module or "" for node in nodes if isinstance(node, ast.ImportFrom) and not node.level]
+    decorators = [source.called(each) for node in nodes for each in getattr(node, "decorator_list", ())]
+    defined = [node.name for node in nodes if isinstance(node, ast.FunctionDef)]
+    return any(name.partition(".")[0] == "theorems" for name in modules) or (
+        "claim" in decorators and "claim" not in defined
+    )
 
 
-def _load(path: Path) -> dict[str, Claim]:
+def _own(path: Path) -> dict[str, Claim]:
+    """As under pytest: those that the file makes, and imported ones under a name that starts with `test_`."""
     path = path.resolve()
+    claims = [
+        variant
+        for each in discovery.claims_of(_load(path))
+        for variant in discovery.parametrized(each.standing_alone())
+    ]
+    return {c.name: replace(c, home=str(path), loader=partial(_one, path, c.name)) for c in claims}
+
+
+def _one(path: Path, name: str) -> Claim:
+    return _own(path)[name]
+
+
+def _imported(path: Path) -> dict[str, Claim]:
+    return {name: value for name, value in vars(_load(path.resolve())).items() if isinstance(value, Claim)}
+
+
+def _root_of(path: Path) -> Path:
+    return next(folder for folder in path.parents if not (folder / "__init__.py").exists())
+
+
+def _load(path: Path) -> ModuleType:
     if path.suffix != ".py":
         raise InputError(f"{path.name} is not a Python file")
-    root = next(folder for folder in path.parents if not (folder / "__init__.py").exists())
+    root = _root_of(path)
     _import_from(root)
-    name = ".".join(path.relative_to(root).with_suffix("").parts)
+    name = ".".join(path.relative_to(root).with_suffix("").parts).removesuffix(".__init__").lstrip("_") or "claims"
     while name in sys.modules and getattr(sys.modules[name], "__file__", None) != str(path):
         name += "_"
     if name not in sys.modules:
@@ -92,10 +151,9 @@ def _load(path: Path) -> dict[str, Claim]:
             with redirect_stdout(sys.stderr):
                 spec.loader.exec_module(sys.modules[name])
         except (Exception, SystemExit) as error:
+            del sys.modules[name]
             raise InputError(f"cannot load {path.name}: {users_account(error)}") from None
-    claims = {key: value for key, value in vars(sys.modules[name]).items() if isinstance(value, Claim)}
-    # One that a function of the file made goes by the name that the file gives it.
-    return {key: c if c.is_importable or c.dropped else replace(c, name=key) for key, c in claims.items()}
+    return sys.modules[name]
 
 
 def _import_from(root: Path) -> None:

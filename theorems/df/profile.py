@@ -13,6 +13,7 @@ from theorems.claims.estimate import Effort, Estimate
 from theorems.fits.wrapped import as_fit
 from theorems.inputs import Array, InputError, whole
 from theorems.noise import Distribution
+from theorems.portable import Printable
 from theorems.workers import choose_seed, generator
 
 from .estimates import common_variance, distribution
@@ -30,7 +31,7 @@ _MOST_COMPARISONS = 4_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Profile:
+class Profile(Printable):
     """Each estimate is an array in the order of `values`. The errors are means over the observations."""
 
     values: list[Any]

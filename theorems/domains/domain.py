@@ -1,5 +1,6 @@
 """All that a claim ranges over: its spaces, its Hypothesis strategies and its sizes."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -7,12 +8,21 @@ from typing import Any
 
 from theorems.inputs import Array, InputError
 
-from .driving import is_strategy
+from .driving import described, is_strategy
 from .parameters import Draw, Layout, dry_run
 from .sizes import Sizes, combinations
 from .space import Space, space_behind
 
 Names = str | tuple[str, ...]  # a variable, or the variables of a joint space
+_INTERACTIVE = re.compile(r"(?<![\w.'\"])(data|functions|random_module|randoms|runner)\(")
+_OF_GIVEN_OBJECTS = re.compile(r"\b(just|sampled_from)\(")
+
+
+def not_repeatable(name: str, what: str) -> InputError:
+    return InputError(
+        f"{name} cannot be {what}, as a case must be repeatable, and that is used up or drawn as the body runs; "
+        "draw plain values, with st.composite or flatmap if need be"
+    )
 
 
 def assign(joint: Iterable[Any], variables: Mapping[str, Any]) -> dict[Names, Any]:
@@ -25,8 +35,8 @@ def assign(joint: Iterable[Any], variables: Mapping[str, Any]) -> dict[Names, An
     for name, value in variables.items():
         if not (isinstance(value, Space) or is_strategy(value)):
             raise InputError(f"{name} must range over a space or a Hypothesis strategy, not {value!r}")
-        if is_strategy(value) and repr(value) == "data()":
-            raise InputError(f"{name} cannot be st.data(), as a case must be repeatable; use st.composite or flatmap")
+        if is_strategy(value) and (found := _INTERACTIVE.search(described(value))):
+            raise not_repeatable(name, f"st.{found[1]}()")
         assigned[name] = space_behind(value)
     return assigned
 
@@ -61,6 +71,13 @@ class Domain:
     @cached_property
     def strategies(self) -> dict[str, Any]:
         return {str(name): source for name, source in self.sources.items() if not isinstance(source, Space)}
+
+    @cached_property
+    def perishable(self) -> frozenset[str]:
+        """The variables whose values a body may use up. Objects that the user has named keep their identity."""
+        return frozenset(
+            name for name, each in self.strategies.items() if not _OF_GIVEN_OBJECTS.search(described(each))
+        )
 
     @cached_property
     def ranges(self) -> dict[str, Any]:

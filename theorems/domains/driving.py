@@ -4,6 +4,8 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from theorems.portable import long_integers
+
 _EXAMPLES_OF_A_SIZE = 200
 
 
@@ -12,6 +14,12 @@ def is_strategy(value: Any) -> bool:
     return module is not None and isinstance(value, module.SearchStrategy)
 
 
+@long_integers()
+def described(strategy: Any) -> str:
+    return repr(strategy)
+
+
+@long_integers()  # Hypothesis formats its choices as it shrinks
 def run(test: Callable[[Any], None], values: Any, cases: int, random_seed: int) -> None:
     """Let Hypothesis drive a test and shrink its failure, whatever profile is active."""
     from hypothesis import HealthCheck, Phase, Verbosity, given, seed, settings

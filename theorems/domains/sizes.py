@@ -20,18 +20,28 @@ def resolve(size: Size, sizes: Sizes) -> int:
     return sizes[size] if isinstance(size, str) else size
 
 
-def arguments(function: Callable[..., Any], available: Iterable[str], who: str) -> tuple[str, ...]:
-    """The names among `available` that a function takes. It must need no others."""
-    available, taken = tuple(available), []
-    for name, parameter in inspect.signature(function).parameters.items():
-        if parameter.kind is parameter.VAR_KEYWORD:
-            return available
-        if name in available:
-            taken.append(name)
-        elif parameter.default is parameter.empty and parameter.kind is not parameter.VAR_POSITIONAL:
-            known = ", ".join(name for name in available if not name.startswith("_")) or "none"
-            raise InputError(f"{who} takes {name!r}, which has no space and is not a size (known here: {known})")
-    return tuple(taken)
+def arguments(function: Callable[..., Any], available: Iterable[str]) -> tuple[str, ...]:
+    """The names among `available` that a function takes."""
+    parameters, available = inspect.signature(function).parameters, tuple(available)
+    if any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
+        return available
+    return tuple(name for name in parameters if name in available)
+
+
+def lacking(function: Callable[..., Any], available: Iterable[str]) -> tuple[str, ...]:
+    """What else it needs."""
+    return tuple(
+        name
+        for name, parameter in inspect.signature(function).parameters.items()
+        if name not in available
+        and parameter.default is parameter.empty
+        and parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
+    )
+
+
+def unknown_argument(who: str, name: str, available: Iterable[str]) -> InputError:
+    known = ", ".join(name for name in available if not name.startswith("_")) or "none"
+    return InputError(f"{who} takes {name!r}, which has no space and is not a size (known here: {known})")
 
 
 def choices(name: str, values: Any, earlier: Sizes) -> Sequence[int]:
@@ -39,7 +49,9 @@ def choices(name: str, values: Any, earlier: Sizes) -> Sequence[int]:
     if is_strategy(values):
         values = examples(values)
     elif callable(values):
-        values = values(**{key: earlier[key] for key in arguments(values, earlier, f"the range of {name}")})
+        if lacks := lacking(values, earlier):
+            raise unknown_argument(f"the range of {name}", lacks[0], earlier)
+        values = values(**{key: earlier[key] for key in arguments(values, earlier)})
     if values is None:
         return DEFAULT_RANGE
     if isinstance(values, Integral):

@@ -1,5 +1,6 @@
 """From the runs of one case to a ruling."""
 
+import random
 from dataclasses import replace
 from functools import partial
 
@@ -170,12 +171,12 @@ def _drawing_at_random(trial: Trial, reading: Reading, floats: list[Relation], f
     suspects = known or [name for name in reading.ledger.calls if not name.startswith(_DETERMINISTIC)]
     if not suspects or (known and fails):
         return suspects
-    gaps, slack = _gaps(floats), _slack(floats, NEGLIGIBLE)
+    gaps, slack, state = _gaps(floats), _slack(floats, NEGLIGIBLE), random.getstate()
     for _ in range(REPEATS if fails else 1):
         again = _gaps([relation for relation in trial.statement.conclusion(trial.values) if not relation.is_estimated])
         if again.shape != gaps.shape or np.any(np.abs(again - gaps) > np.maximum(slack, ROOM)):
             return suspects
-    return []
+    return suspects if fails and random.getstate() != state else []
 
 
 def _gaps(floats: list[Relation]) -> Array:

@@ -11,13 +11,14 @@ from theorems.claims.statement import Statement, quietly
 from theorems.domains import Case, Domain, Space
 from theorems.domains.protocols import Region
 from theorems.inputs import InputError, PremiseError
+from theorems.portable import Printable
 
 from .judging import judge
 from .ruling import Care, Finding, Status
 
 
 @dataclass(frozen=True, repr=False)
-class Answer:
+class Answer(Printable):
     """False only where the violation is more than the rounding of the inputs explains."""
 
     holds: bool

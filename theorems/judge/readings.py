@@ -24,7 +24,7 @@ from theorems.claims import Relation
 from theorems.claims.statement import Rejected, is_undefined
 from theorems.domains import Case, Domain
 from theorems.inputs import Array
-from theorems.shards import heartbeat
+from theorems.workers import heartbeat
 
 Relations = Callable[[dict[str, Any]], list[Relation]]
 """A body or a premise."""

@@ -9,7 +9,7 @@ from theorems.claims import Relation
 from theorems.claims.estimate import ROUGH_DRAWS, Effort, Interval
 from theorems.domains import Case
 from theorems.inputs import Array
-from theorems.shards import heartbeat
+from theorems.workers import heartbeat
 
 from . import tolerances
 from .disturbance import nudged

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from theorems.inputs import Array, whole
+from theorems.portable import Printable
 
 from .variates import Normal, Variate
 
@@ -18,7 +19,7 @@ def _read_only(array: Array) -> Array:
     return view
 
 
-class Distribution(ABC):
+class Distribution(Printable, ABC):
     def __init__(self, mean: Array, description: str) -> None:
         self.mean, self.n, self.description = _read_only(mean), len(mean), description
 

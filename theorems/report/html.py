@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from theorems.portable import long_integers
 from theorems.results import Result
 
 from . import text
@@ -108,6 +109,12 @@ def _summary(results: Sequence[Result]) -> str:
     return f"{len(results)} claim{'s' * (len(results) != 1)}: {', '.join(verdicts)}. {outcome}"
 
 
+def is_report(contents: bytes) -> bool:
+    """By the policy that every version has put at the head of its page."""
+    return b"""content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">""" in contents[:400]
+
+
+@long_integers()
 def page(results: Sequence[Result], of_catalogue: bool = False) -> str:
     cards = [Card(result, f"claim-{i}") for i, result in enumerate(results, 1)]
     context: dict[str, Any] = {"title": "Claims checked", "sections": {"Claims": cards}, "figures": [], "errata": ()}

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from theorems.domains.sizes import public
+from theorems.portable import long_integers
 from theorems.results import Result
 from theorems.results.encoding import plain
 
@@ -32,5 +33,14 @@ def _entry(result: Result) -> dict[str, Any]:
     }
 
 
+@long_integers()
 def document(results: Sequence[Result]) -> str:
     return json.dumps({"format": FORMAT, "results": [plain(_entry(result)) for result in results]}, allow_nan=False)
+
+
+@long_integers()
+def is_report(contents: bytes) -> bool:
+    try:
+        return bool(json.loads(contents).keys() == {"format", "results"})
+    except (ValueError, AttributeError):
+        return False

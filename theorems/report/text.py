@@ -1,6 +1,5 @@
 """Results and profiles as plain text. The terminal and the HTML report are built on the same facts."""
 
-import shlex
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +8,7 @@ import numpy as np
 from theorems.claims import Relation
 from theorems.claims.digits import show
 from theorems.claims.estimate import with_error
+from theorems.portable import long_integers, quoted
 from theorems.results import Result
 from theorems.results.witnesses import file_of
 
@@ -68,6 +68,7 @@ def block(value: Any, exact: Any = None) -> str:
     return lines[0] if value.ndim == 1 else "[" + ",\n ".join(lines) + "]"
 
 
+@long_integers()
 def literal(value: Any) -> str:
     """Python source for a value, with every digit."""
     return f"np.array({value.tolist()!r})" if isinstance(value, np.ndarray) else repr(value)
@@ -85,14 +86,14 @@ def command(result: Result) -> str | None:
     """The command line that repeats a run, if the claim can be named on one."""
     claim, file = result.claim, file_of(result.claim)
     if result.saved and (result.replayed or claim.domain.strategies) and claim.is_importable:
-        return f"theorems recheck {shlex.quote(str(result.saved))}"
+        return f"theorems recheck {quoted(str(result.saved))}"
     if not claim.is_importable or len(claim.dropped) > 1:
         return None
     options = "".join(f" --{name} {value:.12g}" for name, value in result.budget.items()) + " --premises" * len(
         claim.dropped
     )
     target = claim.name if file is None else f"{file}::{claim.name}"
-    return f"theorems check {shlex.quote(target)} --seed {result.seed}{options}"
+    return f"theorems check {quoted(target)} --seed {result.seed}{options}"
 
 
 def call(result: Result) -> str:
@@ -128,6 +129,7 @@ def search_facts(result: Result) -> list[tuple[str, str]]:
     return facts
 
 
+@long_integers()
 def facts(result: Result) -> list[tuple[str, str]]:
     """Labelled lines, of which a value may span several."""
     lines = [("source", result.claim.source)] * bool(result.claim.source)

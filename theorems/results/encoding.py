@@ -25,7 +25,9 @@ def plain(value: Any) -> Any:
 def encode(value: Any) -> Any:
     """A form that `decode` reverses exactly. Raises TypeError for objects that have none."""
     if isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "biufc":
-        return {"array": encode(value.tolist()), "dtype": value.dtype.name}
+        return {"array": encode(value.tolist()), "dtype": value.dtype.name} | (
+            {} if value.size else {"shape": value.shape}
+        )
     if type(value) is list:
         return [encode(item) for item in value]
     if type(value) in (tuple, set, frozenset, dict):
@@ -48,6 +50,7 @@ def decode(data: Any) -> Any:
     if not isinstance(data, dict):
         return data
     if "array" in data:
-        return np.array(decode(data["array"]), data["dtype"])[()]
+        array = np.array(decode(data["array"]), data["dtype"])
+        return array.reshape(data.get("shape", array.shape))[()]
     ((kind, content),) = data.items()
     return _TYPES[kind](decode(content))

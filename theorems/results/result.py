@@ -14,6 +14,7 @@ from theorems.declaration import Claim
 from theorems.domains import Case
 from theorems.judge import Finding
 from theorems.judge.predicate import unreadable_sizes
+from theorems.portable import Printable
 
 
 class Verdict(StrEnum):
@@ -27,7 +28,7 @@ class Verdict(StrEnum):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Result:
+class Result(Printable):
     claim: Claim
     verdict: Verdict
     seed: int

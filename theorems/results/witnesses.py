@@ -5,7 +5,6 @@ import json
 import os
 import re
 import sys
-import uuid
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -16,14 +15,17 @@ import numpy as np
 
 from theorems.declaration import Claim, require_claim
 from theorems.domains import Case
+from theorems.domains.driving import described
 from theorems.domains.parameters import rational
 from theorems.domains.sizes import public
 from theorems.inputs import InputError, PremiseError
 from theorems.judge import Care, Finding, Status, judge
 from theorems.judge.predicate import rule_on
+from theorems.portable import long_integers, write_atomically
 
 from .encoding import decode, encode, plain
 from .result import Result, Verdict, refutation, values_of
+from .variants import variant_of
 
 FORMAT = 1
 
@@ -34,6 +36,7 @@ class Saved:
     file: str | None
     """None for a claim of the catalogue."""
     without: list[str]
+    variant: str
     sizes: dict[str, int]
     parameters: list[float]
     values: dict[str, Any]
@@ -43,23 +46,30 @@ class Saved:
 
 def file_of(claim: Claim) -> str | None:
     """Relative to the working folder where it can be, so that a project may be moved or shared."""
-    if claim.module.startswith("theorems.catalog"):
+    if claim.module.startswith("theorems.catalog") and claim.home is None:
         return None
-    path = Path(claim.location[0])
+    path = Path(claim.home or claim.location[0])
     return (path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path).as_posix()
 
 
 def path_of(claim: Claim) -> Path:
-    identity = (
+    return paths_of(claim)[0]
+
+
+def paths_of(claim: Claim) -> list[Path]:
+    """Its own file, and then the one that version 0.1.0 shared among claims of one name."""
+    shared = (
         f"{file_of(claim)} {claim.body.__qualname__} {claim.title}"
         if hasattr(claim.body, "__qualname__")
         else claim.title
     )
+    identities = dict.fromkeys([shared + variant_of(claim), shared])
     label = re.sub(r"\W+", "-", claim.title, flags=re.ASCII).strip("-")[:100]
     folder = Path(os.environ.get("THEOREMS_WITNESSES") or ".theorems")
-    return folder / f"{label}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}.json"
+    return [folder / f"{label}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}.json" for identity in identities]
 
 
+@long_integers()
 def save(result: Result, case: Case) -> Result:
     """Failing to save costs the result nothing but a note."""
     claim, path = result.claim, path_of(result.claim)
@@ -75,7 +85,12 @@ def save(result: Result, case: Case) -> Result:
                     raise
         document = {
             "format": FORMAT,
-            "claim": {"name": claim.name, "file": file_of(claim), "without": list(claim.dropped)},
+            "claim": {
+                "name": claim.name,
+                "file": file_of(claim),
+                "without": list(claim.dropped),
+                "variant": variant_of(claim),
+            },
             "statement": claim.statement,
             "evidence": result.evidence,
             "violation": repr(result.violation),
@@ -86,22 +101,14 @@ def save(result: Result, case: Case) -> Result:
             "parameters": [str(rational(x)) for x in ([] if case.parameters is None else case.parameters)],
         }
         lines = [f" {json.dumps(key)}: {json.dumps(value, ensure_ascii=False)}" for key, value in document.items()]
-        _write_atomically(path, "{\n" + ",\n".join(lines) + "\n}\n")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(path, "{\n" + ",\n".join(lines) + "\n}\n")
     except (OSError, TypeError, ValueError) as error:
         return replace(result, note=f"the witness was not saved: {error}")
     return replace(result, saved=path)
 
 
-def _write_atomically(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
-        draft.write_text(text, encoding="utf-8", errors="backslashreplace")
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
+@long_integers()
 def load(path: Path) -> Saved:
     try:
         document = json.loads(path.read_bytes())
@@ -112,6 +119,7 @@ def load(path: Path) -> Saved:
             str(about["name"]),
             None if about["file"] is None else str(about["file"]),
             [str(name) for name in about["without"]],
+            str(about.get("variant", "")),
             {name: int(size) for name, size in document["sizes"].items()},
             [float(Fraction(text)) for text in document["parameters"]],
             {name: decode(value) for name, value in document["witness"].items()},
@@ -164,16 +172,16 @@ def _same(built: Any, saved: Any) -> bool:
 
 def replay(claim: Claim, path: Path) -> dict[str, Any] | None:
     """The fields of a result, if a saved witness still refutes the claim."""
-    with suppress(InputError):
+    with suppress(Exception):  # it may no longer fit the claim, and the search will meet any error of the body
         finding = _rehear(claim, load(path))
         if finding.ruling.status is Status.FAILS:
-            return refutation(claim, finding) | {"cases": 1, "tried": 1, "saved": path_of(claim), "replayed": True}
+            return refutation(claim, finding) | {"cases": 1, "tried": 1, "replayed": True}
     return None
 
 
 def _strategies(claim: Claim) -> dict[str, str]:
     """Each strategy's repr. Where that hides some code of the user's, a digest of the claim's file as well."""
-    texts = {name: repr(strategy) for name, strategy in claim.domain.strategies.items()}
+    texts = {name: described(strategy) for name, strategy in claim.domain.strategies.items()}
     for name, text in texts.items():
         built_in = set(re.findall(r"(\w+)\(", text)) <= {*dir(sys.modules["hypothesis.strategies"]), "arrays", "dtype"}
         if (not built_in or "builds(" in text) and os.path.isfile(claim.location[0]):

@@ -14,7 +14,7 @@ from theorems.domains import Case
 from theorems.inputs import Array
 from theorems.judge import Care, Finding, Ruling, Status
 from theorems.judge.trial import Trial
-from theorems.shards import generator
+from theorems.workers import generator
 
 from .evaluate import Evaluator, hear
 from .plan import Plan

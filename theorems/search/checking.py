@@ -2,8 +2,8 @@
 
 import math
 import time
-from collections.abc import Iterator
-from concurrent.futures import Executor
+from collections.abc import Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Executor
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -15,11 +15,11 @@ from theorems.claims.estimate import ROUGH_DRAWS, Effort
 from theorems.claims.statement import quietly
 from theorems.declaration import Claim, require_claim
 from theorems.domains import Case
-from theorems.inputs import positive, whole
+from theorems.inputs import InputError, positive, whole
 from theorems.judge import Finding, judge
 from theorems.progress import progress
-from theorems.results import Result, witnesses
-from theorems.shards import Runner, choose_seed, generator, runner, send_by_value
+from theorems.results import Result, Verdict, witnesses
+from theorems.workers import Runner, Stalled, Supervised, choose_seed, generator, runner
 
 from .audit import Audit
 from .explore import GRACE
@@ -48,15 +48,50 @@ def check(
     seed: int | None = None,
     workers: int = 1,
     executor: Executor | None = None,
+    timeout: float | None = None,
 ) -> Result:
     """Search for a counterexample.
 
     The default budget is counted in cases, so a seed gives the same result with any number of workers.
     With `seconds`, the search goes on until that time or a counterexample. A saved witness is tried first,
     unless there is a `seed`. With an `executor`, `workers` says how many shards it can run at once.
+    With a `timeout`, the claim runs in processes of its own, and is undecided if one case takes that many seconds.
     """
-    with runner(workers, executor) as pool:
-        return check_on(pool, claim, cases, seconds, seed)
+    if timeout is None:
+        with runner(workers, executor) as pool:
+            return check_on(pool, claim, cases, seconds, seed)
+    if executor is not None:
+        raise InputError("a timeout needs processes that we may kill, so it cannot go with an executor")
+    with closing(Supervised(whole(workers, "workers", 1, 4096), positive(timeout, "timeout"))) as processes:
+        return check_supervised(processes, claim, cases, seconds, seed)
+
+
+def check_supervised(
+    processes: Supervised,
+    claim: Claim,
+    cases: int | None,
+    seconds: float | None,
+    seed: int | None,
+    path: Sequence[str] | None = None,
+) -> Result:
+    """A body that hangs or crashes leaves its claim undecided."""
+    try:
+        return check_on(processes.runner(path), claim, cases, seconds, seed)
+    except (Stalled, BrokenExecutor, SystemExit) as error:
+        processes.kill()
+        hung = f"the body hung: no case ended within the timeout of {processes.timeout:g} s"
+        return unchecked(
+            claim, hung if isinstance(error, Stalled) else "the body crashed its process", cases, seconds, seed
+        )
+
+
+def unchecked(claim: Claim, reason: str, cases: int | None, seconds: float | None, seed: int | None) -> Result:
+    return Result(claim, Verdict.UNDECIDED, choose_seed(seed), reason=reason, budget=_budget(cases, seconds))
+
+
+def _budget(cases: int | None, seconds: float | None) -> dict[str, Any]:
+    budget: dict[str, Any] = {} if cases is None else {"cases": whole(cases, "cases", 1)}
+    return budget | ({} if seconds is None else {"seconds": positive(seconds, "seconds")})
 
 
 def check_premises(claim: Claim, **options: Any) -> dict[str, Result]:
@@ -69,15 +104,10 @@ def check_premises(claim: Claim, **options: Any) -> dict[str, Result]:
 def check_on(pool: Runner, claim: Claim, cases: int | None, seconds: float | None, seed: int | None) -> Result:
     """All of the user's code runs through `pool`."""
     require_claim(claim)
-    budget: dict[str, Any] = {} if cases is None else {"cases": whole(cases, "cases", 1)}
-    budget |= {} if seconds is None else {"seconds": positive(seconds, "seconds")}
-    if pool.executor is not None:
-        send_by_value(claim.module)
-    start, chosen_seed = time.monotonic(), choose_seed(seed)
-    if seed is None and witnesses.path_of(claim).exists():
-        fields = pool.run(partial(witnesses.replay, claim, witnesses.path_of(claim).resolve()))
-        if fields is not None:
-            return Result(claim, seed=chosen_seed, seconds=time.monotonic() - start, **fields)
+    budget, start, chosen_seed = _budget(cases, seconds), time.monotonic(), choose_seed(seed)
+    for path in witnesses.paths_of(claim) if seed is None else ():
+        if path.exists() and (fields := pool.run(partial(witnesses.replay, claim, path.resolve()))) is not None:
+            return Result(claim, seed=chosen_seed, seconds=time.monotonic() - start, saved=path, **fields)
 
     tally = Tally()
 

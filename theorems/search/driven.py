@@ -2,13 +2,18 @@
 
 import time
 from contextlib import suppress
+from functools import partial
+from random import Random
+from types import GeneratorType
 from typing import Any
 
 import numpy as np
 from hypothesis import errors, target
 from hypothesis import strategies as st
 
+from theorems.arithmetic.values import each_leaf
 from theorems.declaration import Claim
+from theorems.domains.domain import not_repeatable
 from theorems.domains.driving import run
 
 from .evaluate import Evaluator
@@ -30,16 +35,27 @@ class _Spent(BaseException):
 def drive(claim: Claim, quota: int, rng: np.random.Generator, alpha: float, deadline: float) -> Tally:
     total, mixed, obstacle = Tally(), bool(claim.domain.spaces), ""
     examples = min(_EXAMPLES, quota) if mixed else quota
+    raised: Exception | None = None
 
     def test(drawn: tuple[dict[str, int], dict[str, Any], int]) -> None:
+        nonlocal raised
+        try:
+            explore(*drawn)
+        except _Refuted:
+            raise
+        except Exception as error:
+            raised = error  # the last is the smallest
+            raise
+
+    def explore(sizes: dict[str, int], given: dict[str, Any], salt: int) -> None:
         nonlocal obstacle
-        sizes, given, salt = drawn
+        for name, value in given.items():
+            each_leaf(value, partial(_require_repeatable, name))
         evaluator = Evaluator(claim, sizes, given, obstacle if mixed else "Hypothesis draws the cases")
         obstacle = evaluator.obstacle
         count = max(1, quota // examples // (30 if obstacle else 1)) if mixed else 1
-        tally = Explorer(np.random.default_rng(salt), alpha / _MOST_EXAMPLES).explore(
-            [evaluator], count, breadth=int(mixed)
-        )
+        explorer = Explorer(np.random.default_rng(salt), alpha / _MOST_EXAMPLES)
+        tally = explorer.explore([evaluator], count, breadth=int(mixed))
         if total.found is None:
             total.absorb(tally)
         if tally.found is not None:
@@ -57,4 +73,11 @@ def drive(claim: Claim, quota: int, rng: np.random.Generator, alpha: float, dead
             run(test, cases, examples, int(rng.integers(2**62)))
         except errors.Unsatisfiable:
             total.rejected["the strategies' filters"] += examples
+    if raised is not None and total.found is None:  # it did not come again, so Hypothesis called it flaky
+        raise raised
     return total
+
+
+def _require_repeatable(name: str, value: Any) -> None:
+    if isinstance(value, Random | GeneratorType) or type(value).__name__ == "DataObject":
+        raise not_repeatable(name, f"a {type(value).__name__}")

@@ -29,8 +29,8 @@ from theorems.domains.sampling import generic
 from theorems.domains.sizes import Sizes
 from theorems.inputs import Array
 from theorems.judge import Care, Finding, is_truly_ill_formed, judge
-from theorems.shards import heartbeat
 from theorems.tracebacks import users_line
+from theorems.workers import heartbeat
 
 from .scoring import SKIPPED, UNDEFINED, VALID, Measure, PremiseSplit, Scorer, Scores
 

@@ -15,7 +15,7 @@ from theorems.declaration import Claim
 from theorems.domains.sizes import Sizes
 from theorems.judge import Care
 from theorems.judge.tolerances import FALSE_ALARMS
-from theorems.shards import generator
+from theorems.workers import generator
 
 from . import climb
 from .evaluate import NOTHING_TO_SAMPLE, Evaluator, hear

@@ -22,8 +22,9 @@ from theorems.judge.numerical import steady_entries
 from theorems.judge.readings import Reading
 from theorems.judge.tolerances import SAFETY
 from theorems.judge.trial import Trial
+from theorems.portable import Printable
 from theorems.results.result import values_of
-from theorems.shards import choose_seed, generator
+from theorems.workers import choose_seed, generator
 
 from . import climb
 from .chart import Chart
@@ -37,7 +38,7 @@ _RANKS = np.array([0, 1, 4, 16, 64, 256, 1024])
 
 
 @dataclass(frozen=True, repr=False)
-class Tightest:
+class Tightest(Printable):
     """A lower bound on the best constant: there may be a larger ratio that the search did not find."""
 
     ratio: float

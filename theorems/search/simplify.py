@@ -10,7 +10,7 @@ from theorems.domains.protocols import KIND
 from theorems.domains.sizes import Sizes, extent, public
 from theorems.judge import Care, Finding, Status, judge
 from theorems.judge.tolerances import FALSE_ALARMS, ROOM
-from theorems.shards import generator
+from theorems.workers import generator
 
 from . import climb
 from .evaluate import Evaluator, hear

@@ -14,6 +14,7 @@ from theorems.domains import Case
 from theorems.domains.sizes import Sizes, public
 from theorems.inputs import Array
 from theorems.judge import Finding, Ruling, Status
+from theorems.portable import long_integers
 
 from .evaluate import Evaluator
 from .scoring import SKIPPED, UNDEFINED, VALID, Scores, premise_names
@@ -169,9 +170,10 @@ def _least_margin(relation: Any) -> float:
     return float(np.nan_to_num(relation.margins(), nan=1).min())  # exact sides may be beyond floats
 
 
+@long_integers()
 def _remember(seen: set[bytes], most: int, sizes: Sizes, given: Mapping[str, Any], parameters: Array) -> None:
     """Cases are distinct if they differ in the second decimal, as the probes of a climb do not."""
     if len(seen) < most:
-        context = repr((sizes, given)).encode()
+        context = repr((sizes, given)).encode(errors="replace")
         for column in (parameters[:, :: 1 + parameters.shape[1] // (2 * most)].round(2) + 0.0).T:
             seen.add(hashlib.blake2b(context + column.tobytes(), digest_size=8).digest())

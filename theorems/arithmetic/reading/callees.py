@@ -49,6 +49,14 @@ def _origin_of(module: str, file: str | None) -> Origin:
     return Origin.AWARE if _is_within(module, _AWARE_MODULES) else Origin.FOREIGN
 
 
+def is_users_module(module: Any) -> bool:
+    """Whether it is the user's own Python file, but for the one that is being run."""
+    name, file = (vars(module).get(key) for key in ("__name__", "__file__")) if type(module) is ModuleType else ("", "")
+    if not (isinstance(file, str) and file.endswith(".py")) or str(name).startswith("__"):
+        return False
+    return not _is_within(str(name), ("theorems",)) and _origin_of(str(name), file) is Origin.USER
+
+
 def owner_of(value: Any) -> Any:
     """The object to which a method is bound, or that is itself being called. None for a function or a class."""
     if isinstance(value, MethodType | BuiltinMethodType):

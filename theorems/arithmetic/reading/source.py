@@ -4,12 +4,13 @@ import ast
 import linecache
 import marshal
 import sys
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from types import CodeType
 from weakref import WeakKeyDictionary
+
+from theorems.portable import without_warnings
 
 Definition = ast.FunctionDef | ast.Lambda
 _LITERAL_MAKERS = {"array", "asarray", "diag", "eye", "float", "full", "identity", "ones", "zeros", "arange", "dict"}
@@ -66,7 +67,7 @@ class File:
     @cached_property
     def _module(self) -> ast.Module:
         try:
-            with warnings.catch_warnings(action="ignore"):
+            with without_warnings():
                 return ast.parse(self.text)
         except (SyntaxError, ValueError):
             return ast.Module([], [])

@@ -1,0 +1,94 @@
+"""What has to be done with care to work in any thread, terminal or platform."""
+
+import os
+import re
+import shlex
+import shutil
+import sys
+import threading
+import uuid
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from pathlib import Path
+
+_IN_ASCII = {"≤": "<=", "≥": ">=", "≼": "<=", "≽": ">=", "−": "-", "±": "+/-", "×": "x"}
+_is_quiet = ContextVar("is_quiet", default=False)
+
+
+class _WhileQuiet(type):
+    def __subclasscheck__(cls, category: type) -> bool:
+        return _is_quiet.get()
+
+
+class _Silenced(Warning, metaclass=_WhileQuiet):
+    """Every warning is one of these, in a thread that has asked for quiet."""
+
+
+class _Silence:
+    """`warnings.catch_warnings` silences all threads, and for good if two of them overlap."""
+
+    lock, askers = threading.Lock(), 0
+    rule = ("ignore", None, _Silenced, None, 0)
+
+
+@contextmanager
+def without_warnings() -> Iterator[None]:
+    token = _is_quiet.set(True)
+    with _Silence.lock:
+        _Silence.askers += 1
+        if warnings.filters[:1] != [_Silence.rule]:
+            warnings.simplefilter("ignore", _Silenced)
+    try:
+        yield
+    finally:
+        _is_quiet.reset(token)
+        with _Silence.lock, suppress(ValueError):
+            _Silence.askers -= 1
+            if not _Silence.askers:
+                warnings.filters.remove(_Silence.rule)  # type: ignore[attr-defined]
+
+
+@contextmanager
+def long_integers() -> Iterator[None]:
+    """Lift Python's limit on the digits of an integer as text, since a witness may have any number."""
+    limit = sys.get_int_max_str_digits()
+    sys.set_int_max_str_digits(0)
+    try:
+        yield
+    finally:
+        if limit:
+            sys.set_int_max_str_digits(limit)
+
+
+class Printable:
+    """For a class whose repr holds symbols: `print` spells out those that standard output cannot encode."""
+
+    def __str__(self) -> str:
+        encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+        spelt = (char if char.encode(encoding, "ignore") else _IN_ASCII.get(char, char) for char in repr(self))
+        return "".join(spelt).encode(encoding, "backslashreplace").decode(encoding)
+
+
+def quoted(argument: str) -> str:
+    """For this platform's shell."""
+    if sys.platform != "win32":
+        return shlex.quote(argument)
+    return argument if re.fullmatch(r"[\w./\\:-]+", argument) else f'"{argument}"'
+
+
+def write_atomically(path: Path, text: str) -> None:
+    """The file has its old contents or its new ones, whatever happens."""
+    if path.exists() and not path.is_file():  # a pipe or a device
+        path.write_text(text, encoding="utf-8", errors="backslashreplace")
+        return
+    path = path.resolve()
+    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        draft.write_text(text, encoding="utf-8", errors="backslashreplace")
+        if path.exists():
+            shutil.copymode(path, draft)
+        os.replace(draft, path)
+    finally:
+        draft.unlink(missing_ok=True)

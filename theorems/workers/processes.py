@@ -1,0 +1,74 @@
+"""The life of a worker process of ours: it ends with its parent, and can show that it is not hung."""
+
+import os
+import signal
+import sys
+import threading
+import time
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+_BEAT = 0.2  # seconds between signs of life
+_IDLE = 60  # seconds after which a worker with no work ends
+_ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
+
+
+class this_process:
+    is_worker = False
+    pulse: Path | None = None
+    """The file that it touches, if it is supervised."""
+    last_beat = 0.0
+
+
+@cache
+def _lifeline() -> Any:
+    """A pipe that nothing is written to. Its reading end closes when this process ends, however it does."""
+    from multiprocessing import Pipe
+
+    return Pipe(duplex=False)
+
+
+def shared_pool(workers: int) -> Any:
+    """Kept from one call to the next, since starting processes is slow."""
+    from loky import get_reusable_executor
+
+    arguments = (_lifeline()[0], None)
+    return get_reusable_executor(workers, timeout=_IDLE, env=_ONE_THREAD, initializer=_start, initargs=arguments)
+
+
+def supervised_pool(workers: int, pulse: Path) -> Any:
+    from loky import ProcessPoolExecutor
+
+    arguments = (_lifeline()[0], pulse)
+    return ProcessPoolExecutor(workers, timeout=_IDLE, env=_ONE_THREAD, initializer=_start, initargs=arguments)
+
+
+def _start(lifeline: Any, pulse: Path | None) -> None:
+    this_process.is_worker, this_process.pulse = True, pulse
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    if pulse is not None:
+        os.dup2(2, 1)  # what a body prints must not get into JSON on standard output
+    threading.Thread(target=_end_with, args=(lifeline,), daemon=True).start()
+    if sys.platform == "linux":  # a signal ends even a body that keeps that thread from running
+        import fcntl
+
+        own = os.open(f"/proc/self/fd/{lifeline.fileno()}", os.O_RDONLY | os.O_NONBLOCK)
+        fcntl.fcntl(own, fcntl.F_SETOWN, os.getpid())
+        fcntl.fcntl(own, fcntl.F_SETFL, os.O_ASYNC)
+
+
+def _end_with(lifeline: Any) -> None:
+    with suppress(EOFError, OSError):
+        lifeline.recv()
+    os._exit(1)
+
+
+def heartbeat(at_once: bool = False) -> None:
+    """Tell a supervisor, if there is one, that this process is slow and not hung."""
+    if this_process.pulse is not None and (at_once or time.monotonic() > this_process.last_beat + _BEAT):
+        this_process.last_beat = time.monotonic()
+        this_process.pulse.touch()
