@@ -1,25 +1,26 @@
 """A design matrix, factored once, so that a fit works in as many dimensions as it has rank."""
 
 from collections.abc import Callable
-from functools import cached_property, wraps
+from functools import wraps
 from typing import Any, TypeVar
 
 import numpy as np
 
 from theorems.inputs import Array, InputError, floats
 
-from .base import lengths
+from .graded import EPSILON, LARGEST, Graded, column_lengths, column_space, scaled_svd
+
+__all__ = ["Design", "column_space", "design", "remembering_last"]
 
 T = TypeVar("T")
 
-
-def column_space(X: Array, units: Array) -> tuple[Array, Array]:
-    """Orthonormal Q, and R of full row rank, with X = QR. Rank is judged with the columns in these units."""
-    units = np.where(units > 0, units, 1)
-    left, values, right = np.linalg.svd(X / units, full_matrices=False)
-    rounding = 8 * np.sqrt(X.shape[1]) + 2 * max(X.shape) * values.max(initial=0)  # of the entries, and of the SVD
-    rank = int(np.sum(values > rounding * np.finfo(float).eps))
-    return left[:, :rank], values[:rank, None] * right[:rank] * units
+_RESOLVED = 1e-12  # a singular value of unit columns that is below this leaves a fit fewer than four digits
+_CLEAR_GAP = 1e-9  # if those kept fade below this, as they do for powers, those dropped may not be zero
+_FEWEST_STEPS = 1e4  # of the spacing of floats, that a column of rounded integers must span
+_UNRESOLVED = (
+    "the columns of X are too nearly dependent for floating point to give this fit; "
+    "centre a variable before taking its powers, drop a column, or regularize more"
+)
 
 
 def remembering_last(factor: Callable[..., T]) -> Callable[..., T]:
@@ -38,35 +39,74 @@ def remembering_last(factor: Callable[..., T]) -> Callable[..., T]:
     return factor_once
 
 
-class Design:
+class Design(Graded):
     """X = basis @ R, after centring if there is an intercept, whose direction is then the last of `basis`."""
 
     def __init__(self, X: Array, intercept: bool) -> None:
         if not X.size:
             raise InputError(f"X has no entries: its shape is {X.shape}")
         self.X, self.intercept, (self.n, self.p) = X, intercept, X.shape
+        units = _checked_lengths(X)
         self.means = X.mean(axis=0) if intercept else np.zeros(self.p)
-        centred = X - self.means
+        centred = _centred(X, self.means, units) if intercept else X
+        self.spreads = column_lengths(centred) if intercept else units
+        Q, values, right = scaled_svd(centred, self.spreads)
+        R = values[:, None] * right * self.spreads
         if intercept:
-            centred -= centred.mean(axis=0)
-        Q, self.R = column_space(centred * (np.ptp(X, axis=0) > 0 if intercept else 1), lengths(X.T))
-        self.R[:, (np.ptp(X, axis=0) == 0) if intercept else ~X.any(axis=0)] = 0
-        self.rank = len(self.R)
+            Q -= Q.mean(axis=0)  # the SVD's rounding tilts a weak direction towards the constant
+            Q, R = _without_rounded_offsets(Q, R, units)
+        super().__init__(R, units)
+        self.rank = len(R)
+        is_deficient = self.rank < min(self.n - intercept, np.count_nonzero(self.spreads))
+        self._is_blurred = values.min(initial=1) < (_CLEAR_GAP if is_deficient else _RESOLVED)
         self.basis = np.column_stack([Q, np.full(self.n, self.n**-0.5)]) if intercept else Q
 
-    @cached_property
-    def svd(self) -> tuple[Array, Array, Array]:
-        """Of R."""
-        left, values, right = np.linalg.svd(self.R, full_matrices=False)
-        return left, values, right
+    def require_resolved(self, ridge: float = 0.0) -> None:
+        """Refuse a fit that rests on a direction which rounding blurs, unless this ridge penalty damps it."""
+        if not self._is_blurred:
+            return
+        if ridge:
+            units = np.hypot(self.spreads, ridge**0.5)
+            stacked = np.vstack([self.R, ridge**0.5 * np.eye(self.p)]) / units
+            if np.linalg.svd(stacked, compute_uv=False)[-1] >= _RESOLVED:
+                return
+        raise InputError(_UNRESOLVED)
 
-    @cached_property
-    def pseudoinverse(self) -> Array:
-        """Takes rows of coordinates to least-squares coefficients, the shortest where there is a choice."""
-        if self.rank == self.p:  # elimination does not mind columns in different units
-            return np.linalg.inv(self.R).T
-        left, values, right = self.svd
-        return (left / values) @ right
+    def resolved(self, beta: Array, z: Array) -> Array:
+        """These coefficients for rows z, unless their terms cancel so far that they rest on such a direction."""
+        if self._is_blurred:
+            terms = (np.abs(beta) @ self.spreads).reshape(len(z), -1).max(axis=1)
+            if np.any(terms * _RESOLVED > column_lengths(z.T) / 10):
+                raise InputError(_UNRESOLVED)
+        return beta
+
+
+def _checked_lengths(X: Array) -> Array:
+    units = column_lengths(X)
+    for column in np.flatnonzero((units > LARGEST) | ((units > 0) & (units < 1 / LARGEST))):
+        raise InputError(
+            f"column {column} of X has length {units[column]:.3g}, whose square is beyond floating point; rescale it"
+        )
+    return units
+
+
+def _centred(X: Array, means: Array, units: Array) -> Array:
+    """A column that varies only by the rounding of its entries is constant, and becomes zero."""
+    centred = np.subtract(X, means, order="F")  # NumPy sums a contiguous column pairwise, so more accurately
+    centred -= centred.mean(axis=0)  # what the rounding of the first mean left
+    spreads = column_lengths(centred)
+    if (faint := spreads <= _FEWEST_STEPS * EPSILON * units).any():
+        for column in np.flatnonzero(faint & (np.abs(means) >= 2**53) & (np.ptp(X, axis=0) > 0)):
+            raise InputError(f"column {column} of X varies only in the last digits of a float; subtract its offset")
+        centred[:, spreads <= 2 * EPSILON * units] = 0
+    return centred
+
+
+def _without_rounded_offsets(Q: Array, R: Array, units: Array) -> tuple[Array, Array]:
+    """Drop the directions that only the rounding of uncentred entries made, as between kelvins and degrees Celsius."""
+    left, values, _ = np.linalg.svd(R / np.where(units > 0, units, 1), full_matrices=False)
+    real = values > 2 * EPSILON * (1 + values.max(initial=0))
+    return (Q, R) if real.all() else (Q @ left[:, real], left[:, real].T @ R)
 
 
 _factored = remembering_last(Design)

@@ -19,6 +19,7 @@ from .support import Support
 _NOISE = 1e-13
 _LEAST_PIVOT = 1e-7  # of the quick way, which loses as many digits as its pivots are small
 _MOST_GROWTH = 1e5
+_FAR = 1e3  # times a bound
 _CACHE = 2**20  # floats of working memory for a chunk of rows
 _LARGEST_GRAM = 512
 
@@ -264,10 +265,18 @@ def _at_stops(
     ends: Array, slopes: Array, signs: Array, which: Array, levels: Array | None, bounds: Array | None
 ) -> Solutions:
     """`which` gives the segment for each row and stop."""
+    by_bound = levels is None
     if levels is None:
         start, rate = (np.einsum("ij,ij->i", signs, field)[which] for field in (ends, slopes))
         levels = np.where(rate > 0, np.maximum((start - bounds) / rate, 0), 0)
     coefficients = slopes.take(which, axis=0)
     coefficients *= np.repeat(-levels, ends.shape[1], axis=-1).reshape(*levels.shape, -1)
     coefficients += ends.take(which, axis=0)
+    if by_bound:
+        # Where the segment ends far beyond the bound, that sum cancelled. Step along it to the bound again.
+        far = np.nonzero((levels > 0) & (start > _FAR * np.asarray(bounds)))
+        segment, bound = which[far], np.broadcast_to(np.asarray(bounds), which.shape)[far]
+        for _ in range(3 if len(segment) else 0):  # each step gains 16 digits
+            excess = np.einsum("ij,ij->i", signs[segment], coefficients[far]) - bound
+            coefficients[far] -= slopes[segment] / rate[far][:, None] * excess[:, None]
     return Solutions(coefficients, np.einsum("ij,ij->i", signs, signs).take(which), levels + np.zeros(which.shape))

@@ -25,7 +25,9 @@ class Image(ClosedSet):
 
     def solve(self, z: Array) -> Array:
         """The coefficients, for rows of coordinates in the design's basis."""
-        return self._solve(z) if self.bound and self.design.rank else np.zeros((len(z), self.design.p))
+        if not self.bound or not self.design.rank:
+            return np.zeros((len(z), self.design.p))
+        return self.design.resolved(self._solve(z), z)
 
     @abstractmethod
     def _solve(self, z: Array) -> Array: ...
@@ -76,8 +78,10 @@ class ElasticNetImage(Image):
         data, mix = self.design, self.mix
         high = 2 * np.abs(z @ data.R).max(axis=1) / mix
         # With dependent columns the multiplier may be 0, although the shortest solution is outside.
-        floor = np.minimum(1e-3 * high, (1e-12 if data.rank < data.p else 1e-20) * data.svd[1][-1] ** 2 / (1 - mix))
+        weakest, negligible = data.svd[1][-1], 1e-12 if data.rank < data.p else 1e-20
+        floor = np.minimum(1e-3 * high, negligible * weakest * np.minimum(weakest / (1 - mix), lengths(z) / mix))
         low, multiplier, beta, rows = np.zeros(len(z)), high / 4, np.zeros((len(z), data.p)), np.arange(len(z))
+        fit_at_low, fit_at_high = z.copy(), np.zeros(z.shape)
         for _ in range(300):
             nu = multiplier[rows]
             found = homotopy.solve(Problem(data.R, z[rows], nu * (1 - mix)), levels=nu[:, None] * mix / 2).coefficients[
@@ -85,14 +89,19 @@ class ElasticNetImage(Image):
             ]
             excess, half_gradient = self._penalty(found) - self.bound, (1 - mix) * found + mix / 2 * np.sign(found)
             low[rows], high[rows] = np.where(excess > 0, nu, low[rows]), np.where(excess > 0, high[rows], nu)
-            velocity, active = np.empty(found.shape), found.any(axis=1)
+            fitted, outside = found @ data.R.T, excess > 0
+            fit_at_low[rows[outside]], fit_at_high[rows[~outside]] = fitted[outside], fitted[~outside]
+            velocity = np.empty(found.shape)
             for part, support in in_chunks(data.R, found != 0, nu[:, None] * (1 - mix)):
                 velocity[part] = support.coefficients(support.half_solve(half_gradient[part]))
             step = excess / (2 * np.sum(half_gradient * velocity, axis=1) + 1e-300)
             close = np.abs(step) <= 1e-8 * nu
+            # A small column's coefficient moves fast, so even so short a last step may miss the boundary.
+            stepped = found - (step * close)[:, None] * velocity
+            close &= np.abs(self._penalty(stepped) - self.bound) <= 1e-10 * self.bound
             settled = np.abs(excess) <= 1e-12 * self.bound
             usable = close | settled | (excess <= 0)
-            beta[rows[usable]] = (found - (step * close)[:, None] * velocity)[usable]
+            beta[rows[usable]] = np.where(close[:, None], stepped, found)[usable]
             newton = np.maximum(nu + step * np.maximum(1, 1 + excess / self.bound) ** 0.25, floor[rows])
             halfway = np.where(
                 low[rows] > 0, np.sqrt(low[rows] * high[rows]), np.maximum(high[rows] / 100, floor[rows])
@@ -101,8 +110,8 @@ class ElasticNetImage(Image):
             far_inside = (low[rows] == 0) & (step < -10 * nu) & (data.rank < data.p)
             multiplier[rows] = np.where(trusted, newton, np.where(far_inside, floor[rows], halfway))
             # Near a multiplier of 0 the excess is mostly rounding, but the whole bracket gives the same fit.
-            size = np.maximum(lengths(found @ data.R.T), 1e-5 * lengths(z[rows]))  # z may be far from the set
-            settled |= active & ((high[rows] - low[rows]) * lengths(velocity @ data.R.T) <= 1e-11 * size)
+            size = np.maximum(lengths(fitted), 1e-5 * lengths(z[rows]))  # z may be far from the set
+            settled |= lengths(fit_at_low[rows] - fit_at_high[rows]) <= 1e-11 * size
             rows = rows[~close & ~settled & (high[rows] > np.maximum(low[rows] * (1 + 1e-14), floor[rows]))]
             if not len(rows):
                 break

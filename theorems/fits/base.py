@@ -48,11 +48,15 @@ class Fit(ABC):
         fitted = np.stack([fit.apply(z) for fit in fits], axis=1)
         return fitted, np.column_stack([fit.divergence_of(z) for fit in fits]) if divergence else None
 
+    def responses(self, y: Any) -> Array:
+        """What a user gave as y, checked."""
+        return points(y, "y", self.n)
+
     def coordinates(self, y: Array) -> Array:
         return np.atleast_2d(y) if self.basis is None else np.atleast_2d(y) @ self.basis
 
     def __call__(self, y: Any) -> Array:
-        y = points(y, "y", self.n)
+        y = self.responses(y)
         if not y.size:
             return y.copy()
         fitted = self.apply(self.coordinates(y))
@@ -62,7 +66,7 @@ class Fit(ABC):
         """The trace of the Jacobian at y, or at each row: Stein's unbiased estimate of the degrees of freedom."""
         if not self.has_divergence:
             raise InputError(f"{self} has no divergence that Stein's lemma could use")
-        y = points(y, "y", self.n)
+        y = self.responses(y)
         divergence = self.divergence_of(self.coordinates(y)).astype(float)
         return divergence if y.ndim == 2 else float(divergence[0])
 
@@ -85,6 +89,14 @@ class Regression(Fit):
     def apply(self, z: Array) -> Array:
         return self.with_intercept(self.solve(z[:, : self.design.rank]) @ self.design.R.T, z)
 
+    def coordinates(self, y: Array) -> Array:
+        if not self.design.intercept:
+            return super().coordinates(y)
+        means = y.mean(axis=-1, keepdims=True)  # taken out first, or its rounding would reach every coordinate
+        z = super().coordinates(y - means)
+        z[:, -1:] += means * self.design.n**0.5
+        return z
+
     def with_intercept(self, fitted: Array, z: Array) -> Array:
         if not self.design.intercept:
             return fitted
@@ -93,13 +105,13 @@ class Regression(Fit):
 
     def coefficients(self, y: Any) -> Array:
         """One for each column of X, for y or for each row of y. The intercept is not among them."""
-        y = points(y, "y", self.n)
+        y = self.responses(y)
         if not y.size:
             return np.zeros((0, self.design.p))
         return self.solve(self.coordinates(y)[:, : self.design.rank]).reshape(*y.shape[:-1], self.design.p)
 
     def intercept(self, y: Any) -> Any:
-        y = points(y, "y", self.n)
+        y = self.responses(y)
         return self.design.intercept * (y.mean(axis=-1) - self.coefficients(y) @ self.design.means)
 
 

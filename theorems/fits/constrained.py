@@ -60,7 +60,8 @@ class _ConstrainedRidge(_Constrained):
         multiplier = ridge_multiplier(d, z, self.image.bound**0.5)
         factors = d * d / (d * d + multiplier[:, None])
         # Ridge's trace, less the direction in which a binding constraint stops the fit from moving.
-        normal = (z / d) ** 2 * factors**3 / (d * d)
+        normal = z * d / (d * d + multiplier[:, None])
+        normal = (normal / self.image.bound**0.5) ** 2 / (d * d + multiplier[:, None])
         lost = (multiplier > 0) * np.sum(normal * factors, axis=1) / (normal.sum(axis=1) + 1e-300)
         return factors.sum(axis=1) - lost + self.design.intercept
 

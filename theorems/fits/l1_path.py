@@ -28,7 +28,7 @@ class _OnPath(Regression):
         return found.coefficients, found.active
 
     def solve(self, z: Array) -> Array:
-        return self.path(z, np.array([self.stop]), False)[0][:, 0]
+        return self.design.resolved(self.path(z, np.array([self.stop]), False)[0][:, 0], z)
 
     def divergence_of(self, z: Array) -> Array:
         return self.path(z[:, : self.design.rank], np.array([self.stop]), True)[1][:, 0] + self.design.intercept
@@ -37,7 +37,7 @@ class _OnPath(Regression):
     def together(cls, fits: Sequence[Self], z: Array, divergence: bool) -> tuple[Array, Array | None]:
         first, data = fits[0], fits[0].design
         beta, divergences = first.path(z[:, : data.rank], np.array([fit.stop for fit in fits]), divergence)
-        fitted = (beta.reshape(-1, data.p) @ data.R.T).reshape(len(z), len(fits), data.rank)
+        fitted = (data.resolved(beta, z).reshape(-1, data.p) @ data.R.T).reshape(len(z), len(fits), data.rank)
         return first.with_intercept(fitted, z), divergences + data.intercept
 
 
@@ -93,7 +93,10 @@ class _RelaxedLasso(_OnPath):
 
 def lasso(X: Any, penalty: float, *, intercept: bool = False) -> Regression:
     """Minimise ‖y − Xβ‖² + penalty · ‖β‖₁. In scikit-learn's terms, `alpha = penalty / (2 * n)`."""
-    return _OnPath("lasso", design(X, intercept), nonnegative(penalty, "penalty"))
+    data, penalty = design(X, intercept), nonnegative(penalty, "penalty")
+    if not penalty:
+        data.require_resolved()
+    return _OnPath("lasso", data, penalty)
 
 
 def constrained_lasso(X: Any, bound: float, *, intercept: bool = False) -> Regression:

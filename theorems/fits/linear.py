@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from theorems.convex import Subspace
-from theorems.convex.base import lengths
-from theorems.convex.design import Design, column_space, design
+from theorems.convex.design import Design, design
 from theorems.inputs import Array, InputError, floats, nonnegative, semidefinite, whole
 
 from .base import Fit, Regression
+from .penalty_matrix import standard_form
 
 
 class Smoother(Fit):
@@ -54,6 +54,7 @@ class _LeastSquares(LinearRegression):
 def least_squares(X: Any, *, intercept: bool = False) -> Regression:
     """Where the columns are dependent, the coefficients are the shortest solution."""
     data = design(X, intercept)
+    data.require_resolved()
     return _LeastSquares("least_squares", data, data.pseudoinverse, np.eye(data.rank))
 
 
@@ -65,17 +66,24 @@ def _shrinking(name: str, data: Design, factors: Array, argument: float) -> Regr
 def ridge(X: Any, penalty: float, K: Any = None, *, intercept: bool = False) -> Regression:
     """Minimise ‖y − Xβ‖² + penalty · βᵀKβ, where K is PSD, and the identity by default."""
     data, penalty = design(X, intercept), nonnegative(penalty, "penalty")
-    if K is None:
-        return _shrinking("ridge", data, data.svd[1] ** 2 / (data.svd[1] ** 2 + penalty), penalty)
-    # Least squares on X stacked over a root of K, in K's eigenvectors so that no penalty can swamp the rest.
-    values, vectors = semidefinite(K, "K", data.p)
-    stacked = np.vstack([data.R @ vectors, np.diag(np.sqrt(penalty * values))])
-    Q, R = column_space(stacked, np.hypot(lengths((np.abs(data.R) @ np.abs(vectors)).T), np.sqrt(penalty * values)))
-    top, inverse = Q[: data.rank], np.linalg.inv(R) if len(R) == data.p else np.linalg.pinv(R, rcond=0)
-    return LinearRegression("ridge", data, top @ inverse.T @ vectors.T, top @ top.T, penalty)
+    if K is not None:
+        semidefinite(K, "K", data.p)
+    if K is None or not penalty:
+        data.require_resolved(penalty)
+        squares = data.svd[1] ** 2
+        return _shrinking("ridge", data, squares / (squares + penalty), penalty)
+    K = floats(K, "K", 2)
+    data.require_resolved(penalty * max(0.0, float(K.max())))
+    form = standard_form(K, data)
+    shrunk = form.left * (form.d / (form.d**2 + penalty))
+    smoothing = form.free @ form.free.T + (shrunk * form.d) @ form.left.T
+    return LinearRegression("ridge", data, form.free_operator + shrunk @ form.right, smoothing, penalty)
 
 
 def principal_components(X: Any, k: int, *, intercept: bool = False) -> Regression:
     """Least squares on the first k principal components. X is centred only if there is an intercept."""
     data = design(X, intercept)
-    return _shrinking("principal_components", data, 1.0 * (np.arange(data.rank) < whole(k, "k", 0, data.p)), k)
+    kept = np.arange(data.rank) < whole(k, "k", 0, data.p)
+    if kept.any():
+        data.require_resolved(0.0 if kept.all() else data.svd[1][kept][-1] ** 2)
+    return _shrinking("principal_components", data, 1.0 * kept, k)

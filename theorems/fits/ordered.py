@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from theorems.convex.monotone import pool
-from theorems.inputs import Array, floats, whole
+from theorems.inputs import Array, InputError, whole
 
 from .base import Fit
+from .positions import positions
 
 
 class _Isotonic(Fit):
@@ -17,8 +18,14 @@ class _Isotonic(Fit):
         super().__init__(description)
         self.groups = None
         if x is not None:
-            _, self.groups, self.counts = np.unique(floats(x, "x", 1), return_inverse=True, return_counts=True)
+            _, self.groups, self.counts = np.unique(positions(x), return_inverse=True, return_counts=True)
             self.n, self.order = len(self.groups), np.argsort(self.groups)
+
+    def responses(self, y: Any) -> Array:
+        y = super().responses(y)
+        if self.n is None and y.ndim == 2 and y.shape[1] == 1 < len(y):
+            raise InputError(f"y is a column, of shape {y.shape}, and each row is a response; pass np.ravel(y)")
+        return y
 
     def _means(self, z: Array) -> tuple[Array, Array]:
         """The mean of y at each distinct x, in order, and how many observations are there."""

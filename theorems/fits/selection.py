@@ -9,20 +9,26 @@ import numpy as np
 
 from theorems.convex.base import lengths
 from theorems.convex.design import Design, design
+from theorems.convex.graded import EPSILON
 from theorems.inputs import Array, InputError, whole
 
 from .base import Regression, refit
 
 _MOST_SUBSETS = 200_000
-_DEPENDENT = 1e-13  # the part of a unit column that must be new
+_DEPENDENT = 1e-13  # the rounding allowed to each unit column of a combination that is taken for zero
+_LITTLE = 1e-8  # a running sum of squares that has fallen from 1 to this is not to be trusted
 
 
 class _Selection(Regression):
     def __init__(self, name: str, data: Design, k: int) -> None:
         super().__init__(name, data, whole(k, "k", 0, data.p))
         self.k = min(int(k), data.rank)
+        if self.k == data.rank:
+            data.require_resolved()
         self.norms = np.maximum(lengths(data.R.T), 1e-300)
         self.columns = (data.R / self.norms).T
+        self.noise = np.maximum(_DEPENDENT, 2 * EPSILON * data.units / np.where(data.spreads > 0, data.spreads, np.inf))
+        """The rounding in each unit column, which is more if centring took most of it away."""
 
 
 class _BestSubset(_Selection):
@@ -37,8 +43,11 @@ class _BestSubset(_Selection):
         """The subsets of independent columns, and their QR factors."""
         subsets = np.array(list(itertools.combinations(range(self.design.p), self.k)))
         Q, R = np.linalg.qr(self.columns[subsets].swapaxes(1, 2))
-        smallest = np.abs(np.einsum("sii->si", R)).min(axis=1)
-        independent = smallest >= min(_DEPENDENT, smallest.max())
+        # A column of R⁻¹ combines the columns to length 1. Its noise must be less than that.
+        regular = np.abs(np.einsum("sii->si", R)).min(axis=1) > EPSILON**2
+        noise = np.full(len(subsets), np.inf)
+        noise[regular] = np.abs(np.linalg.inv(R[regular]) * self.noise[subsets[regular], None]).max(axis=(1, 2))
+        independent = noise <= max(1, noise.min())
         return subsets[independent], np.ascontiguousarray(Q[independent].transpose(1, 2, 0)), R[independent]
 
     def solve(self, z: Array) -> Array:
@@ -56,30 +65,38 @@ class _BestSubset(_Selection):
 
 class _ForwardStepwise(_Selection):
     def solve(self, z: Array) -> Array:
-        rows, residual = np.arange(len(z)), z.copy()
-        support, directions = np.zeros((len(z), self.design.p), bool), np.zeros((len(z), 0, z.shape[1]))
+        rows, residual, support = np.arange(len(z)), z.copy(), np.zeros((len(z), self.design.p), bool)
+        directions = np.zeros((len(z), self.k, z.shape[1]))
+        errors = np.zeros((len(z), self.k, self.k))  # in each direction, from the noise of each chosen column
         unexplained = np.tile(lengths(self.columns) ** 2, (len(z), 1))
+        little = np.maximum(_LITTLE, (10 * self.noise.max()) ** 2)
 
-        def new_part(of_rows: Array, columns: Array) -> Array:
-            part, earlier = self.columns[columns], directions[of_rows]
-            for _ in range(2):  # twice is enough for orthogonality to rounding
-                part = part - np.einsum("ikr,ik->ir", earlier, np.einsum("ikr,ir->ik", earlier, part))
-            return part
+        def new_part(step: int, of_rows: Array, columns: Array) -> tuple[Array, Array]:
+            """What the chosen columns leave of these, and its errors."""
+            part, earlier = self.columns[columns], directions[of_rows, :step]
+            shares = np.einsum("ikr,ir->ik", earlier, part)
+            error = -np.einsum("ik,ikl->il", shares, errors[of_rows, :step])
+            error[:, step] = self.noise[columns]
+            part = part - np.einsum("ikr,ik->ir", earlier, shares)
+            part -= np.einsum("ikr,ik->ir", earlier, np.einsum("ikr,ir->ik", earlier, part))  # twice is enough
+            return part, error
 
-        for _ in range(self.k):
-            gains = np.where(support, -1, (residual @ self.columns.T) ** 2 / np.maximum(unexplained, 1e-8))
-            i, j = np.nonzero(~support & (unexplained < 1e-8))  # too little is left of these to trust the running sum
-            parts = new_part(i, j)
-            sizes = np.maximum(lengths(parts), _DEPENDENT)
-            gains[i, j] = np.where(sizes > _DEPENDENT, (np.sum(parts * residual[i], axis=1) / sizes) ** 2, -1)
+        for step in range(self.k):
+            gains = np.where(support, -1, (residual @ self.columns.T) ** 2 / np.maximum(unexplained, little))
+            i, j = np.nonzero(~support & (unexplained < little))
+            parts, error = new_part(step, i, j)
+            noise = np.abs(error).max(axis=1)
+            sizes = np.maximum(lengths(parts), noise)
+            gains[i, j] = np.where(sizes > noise, (np.sum(parts * residual[i], axis=1) / sizes) ** 2, -1)
             best = gains.argmax(axis=1)
             entering = gains[rows, best] >= 0
             support[rows, best] |= entering
-            direction = new_part(rows, best)
-            direction *= (entering / (lengths(direction) + 1e-300))[:, None]
+            direction, error = new_part(step, rows, best)
+            scale = (entering / (lengths(direction) + 1e-300))[:, None]
+            direction *= scale
             residual -= direction * np.sum(direction * residual, axis=1, keepdims=True)
             unexplained -= (direction @ self.columns.T) ** 2
-            directions = np.concatenate([directions, direction[:, None]], axis=1)
+            directions[:, step], errors[:, step] = direction, error * scale
         return refit(self.design, z, support)
 
 

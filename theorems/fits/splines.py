@@ -5,13 +5,15 @@ from typing import Any
 import numpy as np
 
 from theorems.convex.design import remembering_last
-from theorems.inputs import Array, InputError, floats, nonnegative
+from theorems.convex.graded import jacobi_svd
+from theorems.inputs import Array, InputError, nonnegative
 
 from .base import Fit
 from .linear import Smoother
+from .positions import positions
 
 _MOST_ENTRIES = 25_000_000  # observations times distinct positions
-_TIED = 1e-10  # of the range of x: positions nearer than this count as one
+_LEAST_GAP = 1e-80  # of the range of x, so that roughness, which goes as its inverse cube, stays in range
 
 
 def _bending(gaps: Array) -> tuple[Array, Array]:
@@ -31,31 +33,69 @@ def roughness(gaps: Array) -> Array:
     return (K + K.T) / 2
 
 
+def _hats(gaps: Array) -> tuple[Array, Array]:
+    """`jumps` and `heights` whose product takes values at the knots to the changes of slope at the inner ones.
+
+    The knots are removed in turn, the most crowded first. Each leaves a hat function between its neighbours,
+    so that a small gap is in one hat alone and never has to cancel.
+    """
+    p = len(gaps) + 1
+    knots, jumps, heights = np.arange(p), np.zeros((p, p - 2)), np.zeros((p - 2, p))
+    for hat in range(p - 2):
+        k = int(np.argmin(gaps[:-1] + gaps[1:]))
+        before, after = gaps[k : k + 2]
+        jumps[knots[k : k + 3], hat] = 1 / before, -1 / before - 1 / after, 1 / after
+        heights[hat, knots[k : k + 3]] = -after / (before + after), 1, -before / (before + after)
+        knots, gaps = np.delete(knots, k + 1), np.delete(gaps, k + 1)
+        gaps[k] = before + after
+    return jumps[1:-1], heights
+
+
+def _modes(gaps: Array, curves: Array) -> tuple[Array, Array]:
+    """The singular values and right vectors of a root of K, on the span of these columns of values at the knots."""
+    second, mass = _bending(gaps)
+    root = np.linalg.cholesky(mass)
+    _, values, vectors = np.linalg.svd(np.linalg.solve(root, second) @ curves)
+    # The roughness of evenly or randomly spaced knots spans a power of their number. Beyond that, some are crowded.
+    if values[0] <= min(100.0 * len(gaps) ** 3, 1e12) * values[-1]:
+        return values, vectors
+    from scipy.linalg import qr, solve_triangular
+
+    # Both factors are well conditioned but for the scale of each hat, which pivoting and Jacobi's method do not mind.
+    jumps, heights = _hats(gaps)
+    triangle, order = qr(solve_triangular(root, jumps, lower=True), mode="r", pivoting=True)
+    vectors, values, _ = jacobi_svd((triangle @ (heights[order] @ curves)).T)
+    return values, vectors.T
+
+
 @remembering_last
-def _demmler_reinsch(x: Array) -> tuple[Array, Array]:
-    """An orthonormal basis that diagonalises the roughness, and the roughness of each column.
+def _demmler_reinsch(x: Array) -> tuple[Array, Array, float]:
+    """An orthonormal basis that diagonalises the roughness, that of each column if x spanned 1, and the span of x.
 
     It comes from the singular values of a root of K: the eigenvalues of K itself span twice as many digits.
     """
-    distinct, index = np.unique(x, return_inverse=True)
-    starts = np.append(True, np.diff(distinct) > _TIED * np.ptp(x))
-    knots, index = distinct[starts], (np.cumsum(starts) - 1)[index]
+    knots, index, counts = np.unique(x, return_inverse=True, return_counts=True)
     if len(x) * len(knots) > _MOST_ENTRIES:
         raise InputError(f"observations times distinct values of x must be at most {_MOST_ENTRIES:,}; round x to bins")
-    root = np.sqrt(np.bincount(index))
-    frame = np.linalg.qr(np.column_stack([root, root * (knots - knots.mean())]), mode="complete")[0]
+    span = float(knots[-1] - knots[0]) or 1.0
+    gaps = np.diff(knots).astype(float) / span
+    if not np.all(gaps >= _LEAST_GAP):
+        raise InputError(f"a gap in x is below {_LEAST_GAP:g} of its range, which is beyond floating point; round x")
+    root, line = np.sqrt(counts), (knots - knots[0]).astype(float) / span
+    frame = np.linalg.qr(np.column_stack([root, root * line]), mode="complete")[0]
     values = np.zeros(len(knots))  # straight lines are not rough
     if len(knots) > 2:
-        second, mass = _bending(np.diff(knots))
-        _, singular, vectors = np.linalg.svd(np.linalg.solve(np.linalg.cholesky(mass), second / root) @ frame[:, 2:])
+        singular, vectors = _modes(gaps, frame[:, 2:] / root[:, None])
         frame[:, 2:], values[2:] = frame[:, 2:] @ vectors.T, singular**2
-    return (frame / root[:, None])[index], values
+    return (frame / root[:, None])[index], values, span
 
 
 def smoothing_spline(x: Any, penalty: float) -> Fit:
     """Minimise Σ (yᵢ − f(xᵢ))² + penalty · ∫f″². The x may be unsorted and tied."""
-    x, penalty = floats(x, "x", 1), nonnegative(penalty, "penalty")
+    x, penalty = positions(x), nonnegative(penalty, "penalty")
     if not len(x):
         raise InputError("x is empty")
-    basis, values = _demmler_reinsch(x)
-    return Smoother(f"smoothing_spline({len(x)} points, {penalty:g})", basis, 1 / (1 + penalty * values))
+    basis, values, span = _demmler_reinsch(x)
+    with np.errstate(over="ignore"):  # an infinite cost rightly removes a column
+        costs = values * penalty / span / span / span
+    return Smoother(f"smoothing_spline({len(x)} points, {penalty:g})", basis, 1 / (1 + costs))

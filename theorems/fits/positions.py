@@ -1,0 +1,18 @@
+"""The values of a single predictor, of which only those that are equal count as tied."""
+
+from typing import Any
+
+import numpy as np
+
+from theorems.inputs import Array, floats
+
+
+def positions(x: Any) -> Array:
+    """x as floats, or as Python integers if floats might merge some, as they do timestamps in nanoseconds."""
+    rounded = floats(x, "x", 1)
+    if np.abs(rounded).max(initial=0) < 2**53:
+        return rounded
+    given = np.asarray(x, dtype=object)
+    if all(isinstance(value, int | np.integer) for value in given):
+        return np.array([int(value) for value in given], dtype=object)
+    return rounded
