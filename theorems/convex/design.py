@@ -58,7 +58,7 @@ class Design(Graded):
         super().__init__(R, units)
         self.rank = len(R)
         is_deficient = self.rank < min(self.n - intercept, np.count_nonzero(self.spreads))
-        self._is_blurred = values.min(initial=1) < (_CLEAR_GAP if is_deficient else _RESOLVED)
+        self._is_blurred = values[: self.rank].min(initial=1) < (_CLEAR_GAP if is_deficient else _RESOLVED)
         self.basis = np.column_stack([Q, np.full(self.n, self.n**-0.5)]) if intercept else Q
 
     def require_resolved(self, ridge: float = 0.0) -> None:
