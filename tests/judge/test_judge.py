@@ -142,6 +142,11 @@ def test_draws_inside_a_library_are_noticed(seed):
     assert result.verdict == "undecided" and "expectation" in result.reason
 
 
+def test_an_assert_that_fails_in_foreign_code_is_no_proof():
+    found = ruling(lambda x: np.testing.assert_allclose(x, 2 * x))
+    assert (found.evidence, found.reason) == ("numerical", "as computed by numpy.testing.assert_allclose")
+
+
 def test_a_solvers_absolute_tolerance_is_scaled_with_its_result():
     assert ruling(lambda x: le(area(x) * 1e-14, 0)).status is Status.FAILS
     assert ruling(lambda x: eq(scipy.optimize.minimize(lambda t: (t[0] - x) ** 2, [0]).fun, 0)).status is Status.HOLDS

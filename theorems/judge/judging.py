@@ -1,6 +1,5 @@
 """From the runs of one case to a ruling."""
 
-import random
 from dataclasses import replace
 from functools import partial
 
@@ -12,15 +11,14 @@ from theorems.claims import Relation
 from theorems.claims.relations import TIE
 from theorems.claims.statement import Rejected, Statement, is_undefined, quietly
 from theorems.domains import Case
-from theorems.inputs import Array
 
 from . import numerical, premises, statistical
+from .cross_checks import drawing_at_random, rounding_explains
 from .readings import Reading, Truth
 from .ruling import Care, Ruling, Status
-from .tolerances import BRIEF_WORK, NEGLIGIBLE, REPEATS, ROOM, STRAY
+from .tolerances import BRIEF_WORK, ROOM
 from .trial import Trial
 
-_DETERMINISTIC = ("builtins.", "math.", "numpy.", "theorems.")
 _RANDOM = "the body draws random numbers ({}); state the claim about their mean, with expectation(f, y)"
 _STRICT_TIE = "it is strict, and its sides agree to every digit tried; if equality is allowed, use le or ge"
 _PRESUMED = "it fails only if two numbers that agree to every digit tried are equal, or are not"
@@ -118,7 +116,7 @@ def _judge_numbers(trial: Trial, floats: list[Relation]) -> Ruling:
     if reading.truth is Truth.UNKNOWN:
         return _judge_in_floats(trial, floats, TooClose("balls that grow too wide"))
     ruling = _judge_reading(trial, reading, floats)
-    if drawing := _drawing_at_random(trial, reading, floats, ruling.status is not Status.HOLDS):
+    if drawing := drawing_at_random(trial, reading, floats, ruling.status is not Status.HOLDS):
         return Ruling(Status.UNKNOWN, tuple(floats), reason=_RANDOM.format(", ".join(drawing)), is_suspect=True)
     return ruling
 
@@ -131,7 +129,7 @@ def _judge_reading(trial: Trial, reading: Reading, floats: list[Relation]) -> Ru
             margin < -ROOM
             and not reading.sources
             and trial.is_ordinary
-            and not _rounding_explains(trial, reading, floats)
+            and not rounding_explains(trial, reading, floats)
         ):
             return unknown(reason=_UNFAITHFUL, is_suspect=True)
         return numerical.clear(trial, reading)
@@ -145,7 +143,7 @@ def _judge_reading(trial: Trial, reading: Reading, floats: list[Relation]) -> Ru
         return Ruling(Status.HOLDS, tuple(floats))  # a tie in foreign code, which fell the other way in floats
     if ruling.status is not Status.FAILS:
         return ruling
-    if margin >= 0 and not _rounding_explains(trial, reading, floats):
+    if margin >= 0 and not rounding_explains(trial, reading, floats):
         return unknown(reason=_UNFAITHFUL, is_suspect=trial.is_ordinary)
     if reading.ledger.takes_on_trust and _margin(list(ruling.relations)) > -TIE:
         return unknown(reason=_ON_TRUST, is_suspect=trial.is_ordinary)
@@ -156,52 +154,15 @@ def _judge_reading(trial: Trial, reading: Reading, floats: list[Relation]) -> Ru
 
 def _judge_in_floats(trial: Trial, floats: list[Relation], obstacle: Signal) -> Ruling:
     """Where exact arithmetic cannot go, the whole body is foreign code."""
-    if _margin(floats) > ROOM:
+    has_room = _margin(floats) > ROOM
+    if has_room and not isinstance(obstacle, TooClose):
         return Ruling(Status.HOLDS, tuple(floats))
     reading = trial.in_floats(trial.statement.conclusion)
+    if has_room and not numerical.is_steady(trial, reading):  # what widens the balls may have led the floats astray
+        return Ruling(
+            Status.UNKNOWN, tuple(floats), reason=f"floats are unstable; exact arithmetic stops at {obstacle}"
+        )
     ruling = numerical.judge(trial, reading) if reading.truth is Truth.FAILS else numerical.clear(trial, reading)
     if ruling.status is Status.FAILS and (isinstance(obstacle, TooClose) or trial.has_wrapped):
         ruling = Ruling(Status.UNKNOWN, ruling.relations, reason="it fails in floats", is_suspect=trial.is_ordinary)
     return replace(ruling, reason=f"{ruling.reason}; exact arithmetic stops at {obstacle}", ran_in_floats=True)
-
-
-def _drawing_at_random(trial: Trial, reading: Reading, floats: list[Relation], fails: bool) -> list[str]:
-    """The calls that may do so, if the body does. Draws from a fixed seed may be test data, but refute nothing."""
-    known = [source.name for source in reading.sources if source.is_random]
-    suspects = known or [name for name in reading.ledger.calls if not name.startswith(_DETERMINISTIC)]
-    if not suspects or (known and fails):
-        return suspects
-    gaps, slack, state = _gaps(floats), _slack(floats, NEGLIGIBLE), random.getstate()
-    for _ in range(REPEATS if fails else 1):
-        again = _gaps([relation for relation in trial.statement.conclusion(trial.values) if not relation.is_estimated])
-        if again.shape != gaps.shape or np.any(np.abs(again - gaps) > np.maximum(slack, ROOM)):
-            return suspects
-    return suspects if fails and random.getstate() != state else []
-
-
-def _gaps(floats: list[Relation]) -> Array:
-    return np.concatenate([np.ravel(relation.signed_gap()) for relation in floats])
-
-
-def _slack(floats: list[Relation], share: float) -> Array:
-    """For each entry, this share of its relation's larger side."""
-    return np.concatenate([np.full(np.size(r.signed_gap()), share * r.scale()[0]) for r in floats])
-
-
-def _rounding_explains(trial: Trial, reading: Reading, floats: list[Relation]) -> bool:
-    """Whether floats may differ as they do from the exact run. If not, a stand-in is not faithful to NumPy."""
-    gaps, slack = _gaps(floats), _slack(floats, ROOM)
-
-    def covers(other: Reading) -> bool:
-        is_alike = [r.symbol for r in floats] == [r.symbol for r in other.relations] and gaps.shape == other.gaps.shape
-        return is_alike and bool(np.all(np.abs(gaps - other.gaps) <= STRAY * other.radii + slack))
-
-    if reading.ledger.wraps or covers(reading):
-        return True
-    try:
-        coarse = trial.like_floats(trial.statement.conclusion)
-        return covers(coarse) or bool(coarse.sources)  # a step that such balls could not take
-    except OutOfTime:
-        raise
-    except (Signal, Rejected, IllFormed):  # a step that rounding can flip
-        return True

@@ -105,6 +105,11 @@ def steady_entries(
     return steady, changes
 
 
+def is_steady(trial: Trial, reading: Reading) -> bool:
+    every = np.ones(len(reading.gaps), bool)
+    return bool(steady_entries(trial, trial.statement.conclusion, reading, every, Level.USUAL)[0].all())
+
+
 def _disturbed_gaps(trial: Trial, condition: Relations, base: Reading, disturbance: Disturbance) -> Array:
     """Infinite if the disturbance upsets the run. Code that refuses a nudged argument gets it as it was."""
     upset = np.full(len(base.gaps), np.inf)

@@ -55,8 +55,10 @@ class Audit:
     def _judge(self, specimen: Specimen, patient: bool) -> float:
         finding = hear(self.plan.claim, specimen.case, self.rng, Care(patient=patient, deadline=self.deadline))
         self.tally.settle(finding, specimen.margin)
+        if finding.ruling.status not in (Status.HOLDS, Status.FAILS):
+            self.tally.discount(specimen.margin)
         if specimen.sort is Sort.GENERIC:
-            self.tally.generic_rulings.append(finding.ruling)
+            self.tally.generic_rulings[finding.ruling.status] += 1
             self.floats_mislead |= finding.ruling.status is not Status.HOLDS
         return finding.ruling.work
 

@@ -116,6 +116,7 @@ class Enumerating(Plan):
             tally.record(evaluator, nothing, evaluator.scores_of(finding.ruling))
             tally.resolution = max(tally.resolution, finding.ruling.resolution or 0)
             tally.settle(finding, 0.0)
+            tally.generic_rulings[finding.ruling.status] += 1
             if tally.found is not None or time.monotonic() > deadline:
                 break
         return tally

@@ -58,7 +58,7 @@ def _without_counterexample(tally: Tally) -> tuple[Verdict, str]:
 
 
 def _why_untold(tally: Tally) -> str:
-    if tally.untold is not None:
-        return tally.untold.ruling.reason
-    undefined = [ruling.reason for ruling in tally.generic_rulings if ruling.status is Status.UNDEFINED]
-    return f"exactly, the body is undefined ({undefined[0]})" if undefined else "most fail in floats; try more cases"
+    if tally.untold is None:
+        return "most fail in floats; try more cases"
+    ruling = tally.untold.ruling
+    return f"exactly, the body is undefined ({ruling.reason})" if ruling.status is Status.UNDEFINED else ruling.reason

@@ -13,7 +13,7 @@ from theorems.claims.relations import STRICT_TIE, TIE
 from theorems.domains import Case
 from theorems.domains.sizes import Sizes, public
 from theorems.inputs import Array
-from theorems.judge import Finding, Ruling, Status
+from theorems.judge import Finding, Status
 from theorems.portable import long_integers
 
 from .evaluate import Evaluator
@@ -43,7 +43,8 @@ class Tally:
     closest: Case | None = None
     generic: Counter[int] = field(default_factory=Counter)
     """The statuses of cases with no special structure: the rest are often singular on purpose."""
-    generic_rulings: list[Ruling] = field(default_factory=list)
+    generic_rulings: Counter[Status] = field(default_factory=Counter)
+    """What the judge said of such cases."""
     specimens: Specimens = field(default_factory=Specimens)
     distinct_tried: set[bytes] = field(default_factory=set)
     distinct_valid: set[bytes] = field(default_factory=set)
@@ -74,8 +75,8 @@ class Tally:
 
     @property
     def mostly_unknown(self) -> bool:
-        statuses = [ruling.status for ruling in self.generic_rulings if ruling.status is not Status.OUTSIDE]
-        return len(statuses) - statuses.count(Status.HOLDS) > MOST_UNTOLD * len(statuses)
+        untold = self.generic_rulings[Status.UNKNOWN] + self.generic_rulings[Status.UNDEFINED]
+        return untold > MOST_UNTOLD * (untold + self.generic_rulings[Status.HOLDS])
 
     def _fails_in_floats(self, margins: Array) -> Array:
         return (margins < -self.tie) | (margins == STRICT_TIE)
@@ -115,8 +116,7 @@ class Tally:
         """Cases that hold, so that a negative margin is a tie."""
         margins = np.maximum(margins, 0)
         self.sizes[tuple(public(sizes).items())] += len(margins)
-        decades = np.ceil(np.log10(np.clip(margins, TIE, 1) / TIE) - 1e-9).astype(int)
-        self.margins += np.bincount(decades, minlength=DECADES)
+        self.margins += np.bincount(_decades(margins), minlength=DECADES)
         return margins
 
     def record_sample(
@@ -139,7 +139,7 @@ class Tally:
         case, ruling, was_counted = finding.case, finding.ruling, not self._fails_in_floats(margin_in_floats)
         if ruling.status is Status.FAILS:
             self.found = finding
-        elif ruling.status is Status.UNKNOWN:
+        elif ruling.status in (Status.UNKNOWN, Status.UNDEFINED):
             self.untold = self.untold or finding
             self.doubt = self.doubt or (finding if ruling.is_suspect else None)
         self.tie = max(self.tie, ruling.allowed)
@@ -151,8 +151,14 @@ class Tally:
             if margin < self.margin:
                 self.margin, self.closest = float(margin), case
 
+    def discount(self, margin_in_floats: float) -> None:
+        """A case that floats passed, and the judge could not."""
+        if not self._fails_in_floats(margin_in_floats) and self.margins[decade := _decades(margin_in_floats)]:
+            self.margins[decade] -= 1
+            self.unknown += 1
+
     def absorb(self, other: "Tally") -> None:
-        for name in ("tried", "undefined", "unknown", "rejected", "sizes", "margins", "generic"):
+        for name in ("tried", "undefined", "unknown", "rejected", "sizes", "margins", "generic", "generic_rulings"):
             setattr(self, name, getattr(self, name) + getattr(other, name))
         for name in ("obstacle", "untold", "doubt", "found"):
             setattr(self, name, getattr(self, name) or getattr(other, name))
@@ -164,6 +170,10 @@ class Tally:
         self.resolution = max(self.resolution, other.resolution)
         if other.margin < self.margin:
             self.margin, self.closest = other.margin, other.closest
+
+
+def _decades(margins: Array) -> Array:
+    return np.ceil(np.log10(np.clip(margins, TIE, 1) / TIE) - 1e-9).astype(int)
 
 
 def _least_margin(relation: Any) -> float:

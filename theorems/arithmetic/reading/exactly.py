@@ -4,7 +4,6 @@ import math
 import operator
 from collections.abc import Callable, Mapping
 from copy import copy
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache, partial
 from numbers import Rational
@@ -16,18 +15,16 @@ from flint import arb
 
 from theorems.arithmetic import numbers
 from theorems.arithmetic.exact import Exact
-from theorems.arithmetic.ledger import Ledger, Source, ledger, rigorously
-from theorems.arithmetic.readers import Reader
-from theorems.arithmetic.signals import Signal, TooClose, Unsupported
-from theorems.arithmetic.values import each_leaf, is_container, own_copy
+from theorems.arithmetic.ledger import Source, ledger
+from theorems.arithmetic.signals import TooClose, Unsupported
+from theorems.arithmetic.values import each_leaf, is_container
 from theorems.inputs import Array
 
-from . import syntax
+from . import constants, syntax
 from .boundary import Boundary
 from .callees import Origin, name_of, origin
 from .calls import MUTABLE, CallReader
 from .foreign import ForeignCall
-from .source import file_of
 
 _NAMED_CONSTANTS: dict[float, Callable[[], Any]] = {
     math.pi: arb.pi,
@@ -39,7 +36,6 @@ _DIVISIONS, _POWERS = (operator.truediv, operator.itruediv), (operator.pow, oper
 _OF_UNBOUNDED_INTEGERS = ("math.", "sympy.", "builtins.", "scipy.special.")
 _OF_MACHINE_INTEGERS = ("pandas.", "scipy.signal.")  # their products can wrap to anything, even to zero
 _WRAPPED_BITS = range(50, 65)
-_RECIPE_WORK = 1_000_000
 _UNNAMED = Source("a float", "constant")
 
 
@@ -71,12 +67,8 @@ class ExactReader(CallReader):
         if not (_is_plain_number(value) or is_container(value) or isinstance(value, MUTABLE)):
             return value
         if computed_in and id(value) not in self._adopted and name.isidentifier():
-            account = ledger()
-            known = _recomputed(computed_in, name, account.bits, account.like_floats)
-            if known is not None and _fingerprint(known.plain) == _fingerprint(value):
-                account.recomputed |= {name: None} if known.has_floats else {}
-                account.wraps |= known.wraps
-                self._adopted[id(value)] = value, own_copy(known.exact)
+            exact = constants.recomputed(value, name, computed_in, _RecipeReader)
+            self._adopted |= {} if exact is None else {id(value): (value, exact)}
         return self._adopt(value, Source(name, "constant"), not computed_in, is_typed)
 
     def _adopt(self, value: Any, source: Source, may_be_typed: bool, is_typed: bool) -> Any:
@@ -148,26 +140,19 @@ class ExactReader(CallReader):
         """Call foreign code, which goes on the ledger under this name if it takes floats or gives them."""
         source = Source(name, "call")
         call = ForeignCall(self.boundary, partial(self.exact, source=source))
-        result = call.make(function, args, kwargs)
         ledger().calls[name] = None
+        try:
+            result = call.make(function, args, kwargs)
+        finally:  # an exception is a result too, if the body catches it or it is a failed assert
+            if call.took_floats or source.is_random or name.startswith(_OF_MACHINE_INTEGERS):
+                ledger().sources[source] = None
         if not name.startswith(_OF_UNBOUNDED_INTEGERS):
             each_leaf(result, partial(_refuse_wrapped, name))
-        if call.took_floats or source.is_random or _holds_floats(result) or name.startswith(_OF_MACHINE_INTEGERS):
+        if _holds_floats(result):
             ledger().sources[source] = None
         if not (isinstance(result, int | Exact) or is_container(result)) or call.took_floats:
             self.latest_call = source
         return result
-
-
-@dataclass(frozen=True)
-class _Constant:
-    exact: Any
-    plain: Any
-    wraps: bool
-
-    @property
-    def has_floats(self) -> bool:
-        return any(kind in "fc" for kind, _ in _fingerprint(self.plain))
 
 
 class _RecipeReader(ExactReader):
@@ -180,29 +165,6 @@ class _RecipeReader(ExactReader):
 
     def callee(self, function: Any) -> Any:
         return partial(self.foreign, function) if function in (open, print, input, exec) else super().callee(function)
-
-
-@lru_cache(64)
-def _recomputed(text: str, name: str, bits: int, like_floats: bool) -> _Constant | None:
-    """A constant as the mathematics that its file gives it. None unless all of that can be read exactly."""
-    try:
-        recipe = syntax.recipe(file_of(text), name)
-        with rigorously(Ledger(bits, most_work=_RECIPE_WORK, like_floats=like_floats)) as account:
-            with _RecipeReader().reading():
-                exact = recipe()
-            if account.sources or account.presumed:
-                return None
-            with Reader().reading():
-                return _Constant(exact, recipe(), account.wraps)
-    except (Signal, Exception):
-        return None
-
-
-def _fingerprint(value: Any) -> list[tuple[str, bytes]]:
-    """Equal for values that are the same to the bit."""
-    leaves: list[Array] = []
-    each_leaf(value, lambda leaf: leaves.append(np.asarray(leaf)))
-    return [(leaf.dtype.kind, repr(leaf).encode() if leaf.dtype == object else leaf.tobytes()) for leaf in leaves]
 
 
 def _holds_floats(value: Any) -> bool:

@@ -85,7 +85,15 @@ class File:
                 needed |= {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)} - _arguments(
                     statement
                 )
-        return statements
+        return statements if all(map(self._writes_only_its_own, statements)) else []
+
+    def _writes_only_its_own(self, statement: ast.stmt) -> bool:
+        """What the file has imported belongs to others."""
+        if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+            return True
+        parts = (node for node in ast.walk(statement) if isinstance(node, ast.Subscript | ast.Attribute))
+        holders = {ast.unparse(part.value) for part in parts if not isinstance(part.ctx, ast.Load)}
+        return holders <= self.computed_names | self.typed_names
 
     @cached_property
     def definitions(self) -> dict[tuple[str, int], list[Definition]]:

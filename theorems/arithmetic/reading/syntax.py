@@ -165,6 +165,7 @@ def _compiled(
     definition.args.defaults, definition.args.kw_defaults = [], [None] * len(definition.args.kwonlyargs)
     if isinstance(definition, ast.FunctionDef):
         definition.decorator_list = []
+        vars(definition)["type_params"] = []
     rewritten = rewrite(definition)
     module = ast.parse(f"def surroundings({', '.join((*free, *_CELLS))}):\n class {owner}: pass")
     holder = module.body[0].body[0]  # type: ignore[attr-defined]
