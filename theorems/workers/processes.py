@@ -1,27 +1,34 @@
 """The life of a worker process of ours: it ends with its parent, and can show that it is not hung."""
 
 import os
+import re
 import signal
 import sys
 import threading
 import time
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 _BEAT = 0.2  # seconds between signs of life
 _IDLE = 60  # seconds after which a worker with no work ends
+_SAFE_KERNEL = (5, 10)  # an older one may signal when another worker closes its own end of the pipe
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
 
 
-class this_process:
-    is_worker = False
+@dataclass
+class _Process:
+    is_worker: bool = False
     pulse: Path | None = None
     """The file that it touches, if it is supervised."""
-    last_beat = 0.0
+    last_beat: float = 0.0
+
+
+this_process = _Process()
 
 
 @cache
@@ -53,7 +60,13 @@ def _start(lifeline: Any, pulse: Path | None) -> None:
     if pulse is not None:
         os.dup2(2, 1)  # what a body prints must not get into JSON on standard output
     threading.Thread(target=_end_with, args=(lifeline,), daemon=True).start()
-    if sys.platform == "linux":  # a signal ends even a body that keeps that thread from running
+    with suppress(OSError):
+        _signal_on_closing(lifeline)
+
+
+def _signal_on_closing(lifeline: Any) -> None:
+    """On Linux a signal ends even a body whose compiled code keeps our thread from running."""
+    if sys.platform == "linux" and tuple(map(int, re.findall(r"\d+", os.uname().release)[:2])) >= _SAFE_KERNEL:
         import fcntl
 
         own = os.open(f"/proc/self/fd/{lifeline.fileno()}", os.O_RDONLY | os.O_NONBLOCK)
