@@ -156,6 +156,7 @@ def test_enough_ridge_makes_blurred_directions_harmless():
         (lambda: fits.least_squares(POWERS), "too nearly dependent"),
         (lambda: fits.least_squares(POWERS[:, 1:], intercept=True), "too nearly dependent"),
         (lambda: fits.ridge(17 * 10**17 + 100 * np.arange(6), 1, intercept=True), "subtract its offset"),
+        (lambda: fits.ridge(np.array([[1, np.nan]]), 1), "missing value.* row 0, column 1"),
         (lambda: fits.ridge(POWERS, 1e-30), "too nearly dependent"),
         (lambda: fits.lasso(POWERS, 0), "too nearly dependent"),
         (lambda: fits.constrained_ridge(POWERS, 1e60)(np.sin(YEARS / 2)), "too nearly dependent"),

@@ -109,9 +109,14 @@ def _without_rounded_offsets(Q: Array, R: Array, units: Array) -> tuple[Array, A
     return (Q, R) if real.all() else (Q @ left[:, real], left[:, real].T @ R)
 
 
-_factored = remembering_last(Design)
+@remembering_last
+def _factored(X: Array, intercept: bool) -> Design:
+    floats(X, "X", 2)  # refuses NaN and infinity
+    return Design(X, intercept)
 
 
 def design(X: Any, intercept: bool = False) -> Design:
-    X = floats(X, "X", 1, 2)
+    # A matrix of floats is checked only when it is new, as a family passes the same one for each penalty.
+    if not (type(X) is np.ndarray and X.dtype == float and X.ndim == 2):
+        X = floats(X, "X", 1, 2)
     return _factored(X[:, None] if X.ndim == 1 else X, bool(intercept))
