@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn import linear_model
 
-from theorems import fits
+from theorems import InputError, fits
 
 
 def problems():
@@ -116,3 +116,15 @@ def test_a_very_wide_design():
     rng = np.random.default_rng(4)
     X, Y = rng.standard_normal((10, 30_000)), rng.standard_normal((2, 10))
     assert_optimal(X, Y, fits.lasso(X, 1).coefficients(Y), 1)
+
+
+def test_an_elastic_net_shares_the_weight_of_equal_columns_or_says_that_it_cannot():
+    x = np.array([1.0, 2, 4])
+    np.testing.assert_allclose(fits.elastic_net(np.c_[x, x], 0, 1e-6).coefficients(x), 21 / (42 + 1e-6), rtol=1e-6)
+    for scale in 10.0 ** np.arange(2, 12):
+        try:
+            beta = fits.elastic_net(scale * np.c_[x, x], 1, 1e-3).coefficients(x)
+        except InputError as error:
+            assert "l2 is too small" in str(error)
+        else:
+            np.testing.assert_allclose(beta, (21 * scale - 0.5) / (42 * scale**2 + 1e-3), rtol=1e-5)

@@ -145,3 +145,13 @@ def test_errors_say_what_to_change():
         fits.estimator(Ridge(), FRAME)(Y)
     with pytest.raises(InputError, match="make it a list"):
         fits.estimator(GridSearchCV(Ridge(), {}, cv=KFold(2).split(X)), X)
+
+
+def test_a_users_own_fit_may_write_into_its_argument():
+    class Halving(fits.Fit):
+        def apply(self, z):
+            z /= 2
+            return z
+
+    df = degrees_of_freedom(Halving("half"), noise.normal([0] * 5, sd=1), seed=0)
+    assert df.low <= 2.5 <= df.high < 2.6

@@ -45,8 +45,10 @@ class Fit(ABC):
     @classmethod
     def together(cls, fits: Sequence[Self], z: Array, divergence: bool) -> tuple[Array, Array | None]:
         """The fitted coordinates by row, fit and coordinate; and if asked, the divergences by row and fit."""
-        fitted = np.stack([fit.apply(z) for fit in fits], axis=1)
-        return fitted, np.column_stack([fit.divergence_of(z) for fit in fits]) if divergence else None
+        # A user's own fit may write into its argument, or return the same buffer each time.
+        own = np.asarray if cls.__module__.startswith("theorems.") else np.array
+        fitted = np.stack([own(fit.apply(own(z))) for fit in fits], axis=1)
+        return fitted, np.column_stack([own(fit.divergence_of(own(z))) for fit in fits]) if divergence else None
 
     def responses(self, y: Any) -> Array:
         """What a user gave as y, checked."""

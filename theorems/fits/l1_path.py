@@ -14,6 +14,8 @@ from theorems.noise.families import data_response
 
 from .base import Regression, refit
 
+_ORDER_EFFECT = 1e-6  # relative: how far the order of the columns may move the coefficients
+
 
 class _OnPath(Regression):
     has_divergence = True
@@ -59,6 +61,18 @@ class _ElasticNet(_OnPath):
     @property
     def family(self) -> Hashable:
         return super().family, self.l2
+
+    def coefficients(self, y: Any) -> Array:
+        """Among dependent columns only l2 shares the weight. If rounding has lost it, their order decides."""
+        beta, data = super().coefficients(y), self.design
+        if self.l2 and data.rank < data.p:
+            reverse = _ElasticNet(design(data.X[:, ::-1], data.intercept), self.stop, self.l2)
+            difference = np.abs(Regression.coefficients(reverse, y)[..., ::-1] - beta).max(axis=-1, initial=0)
+            if np.any(difference > _ORDER_EFFECT * np.abs(beta).max(axis=-1, initial=0)):
+                raise InputError(
+                    "l2 is too small beside X's dependent columns for floats to share the weight among them"
+                )
+        return beta
 
     def path(self, z: Array, stops: Array, divergence: bool) -> tuple[Array, Array]:
         if not self.l2:
