@@ -4,9 +4,10 @@ import numpy as np
 
 from theorems.inputs import Array, whole
 
-from .base import ClosedSet
+from .base import ExplicitSet
 
 _ROWS = 256  # in one call: a row's offset costs it about 2⁻⁴² of its range in deciding what to pool
+_FINEST_STEP = 2.0**-32  # of its range: a row with a smaller step is pooled on its own
 
 
 def pool(rows: Array, weights: Array | None = None) -> tuple[Array, Array]:
@@ -14,11 +15,10 @@ def pool(rows: Array, weights: Array | None = None) -> tuple[Array, Array]:
     from scipy.optimize import isotonic_regression
 
     n = rows.shape[1]
-    centred = rows - rows[:, :1]
+    stairs = rows - rows[:, :1]
+    stairs /= np.einsum("ij->i", np.abs(stairs))[:, None] + 1e-300
     # Each row is lifted clear of the one before, so that no block can span two rows.
-    stairs = (
-        centred / (np.abs(centred).sum(axis=1, keepdims=True) + 1e-300) + 3.0 * (np.arange(len(rows)) % _ROWS)[:, None]
-    )
+    stairs += 3.0 * (np.arange(len(rows)) % _ROWS)[:, None]
     weight = np.broadcast_to(1.0 if weights is None else weights, rows.shape).ravel()
     flat, step = stairs.ravel(), _ROWS * n
     starts = np.concatenate(
@@ -28,10 +28,19 @@ def pool(rows: Array, weights: Array | None = None) -> tuple[Array, Array]:
         ]
     )
     means = np.add.reduceat(rows.ravel() * weight, starts) / np.add.reduceat(weight, starts)
-    return np.repeat(means, np.diff(starts, append=len(flat))).reshape(rows.shape), np.bincount(starts // n)
+    fitted, owners = np.repeat(means, np.diff(starts, append=len(flat))).reshape(rows.shape), starts // n
+    levels = np.bincount(owners)
+
+    fine = np.flatnonzero(np.abs(flat[1:] - flat[:-1]) < _FINEST_STEP)
+    blurred = fine[rows.take(fine) != rows.take(fine + 1)] // n
+    falling = owners[1:][(means[1:] < means[:-1]) & (owners[1:] == owners[:-1])]
+    for i in {*blurred.tolist(), *falling.tolist()}:
+        alone = isotonic_regression(rows[i], weights=weight[i * n : (i + 1) * n])
+        fitted[i], levels[i] = alone.x, len(alone.blocks) - 1
+    return fitted, levels
 
 
-class MonotoneCone(ClosedSet):
+class MonotoneCone(ExplicitSet):
     """x₁ ≤ x₂ ≤ ... ≤ xₙ."""
 
     def __init__(self, n: int) -> None:
@@ -39,3 +48,6 @@ class MonotoneCone(ClosedSet):
 
     def nearest(self, rows: Array) -> Array:
         return pool(rows)[0]
+
+    def admits(self, rows: Array, errors: Array) -> Array:
+        return np.all(np.maximum.accumulate(rows - errors, axis=1) <= rows + errors, axis=1)

@@ -1,6 +1,7 @@
 """A user's own set, and the sets that are not convex, which show what convexity is needed for."""
 
 from collections.abc import Callable
+from copy import deepcopy
 from functools import cached_property
 from typing import Any
 
@@ -8,10 +9,15 @@ import numpy as np
 
 from theorems.inputs import Array, InputError, floats, nonnegative, positive, whole
 
-from .base import ClosedSet, lengths
+from .base import ClosedSet, ExplicitSet, probe_batches
+from .closed_form import shrunk
+from .rational import nearest_index
+from .rounding import PARALLEL, ROUNDING, lengths
+
+_FARTHEST_PROBE = 1e3  # at scale 1
 
 
-class FiniteSet(ClosedSet):
+class FiniteSet(ExplicitSet):
     """The rows of `points`. Of two equally near, the projection takes the first."""
 
     def __init__(self, points: Any) -> None:
@@ -21,15 +27,36 @@ class FiniteSet(ClosedSet):
         super().__init__(self.points.shape[1], points=self.points)
 
     def nearest(self, rows: Array) -> Array:
-        offsets = self.points - self.points[0]
-        return self.points[np.argmin(np.sum(offsets**2, axis=1) - 2 * (rows - self.points[0]) @ offsets.T, axis=1)]
+        points = self._distinct
+        unit = np.abs(points - points[0]).max() or 1.0
+        with np.errstate(all="ignore"):
+            offsets, z = (points - points[0]) / unit, (rows - points[0]) / unit
+            squares = np.einsum("ij,ij->i", offsets, offsets)[:, None]
+            scores = squares - 2 * offsets @ z.T
+            noise = self.n * PARALLEL * (squares + np.abs(offsets) @ np.abs(z.T)) + np.finfo(float).tiny
+            may_be_nearest = ~(scores - noise > (scores + noise).min(axis=0))
+        result = points[may_be_nearest.argmax(axis=0)]
+        for i in np.flatnonzero(may_be_nearest.sum(axis=0) > 1):
+            rivals = points[may_be_nearest[:, i]]
+            result[i] = rivals[nearest_index(rivals, rows[i])]
+        return result
+
+    @cached_property
+    def _distinct(self) -> Array:
+        return np.array(list(dict.fromkeys(map(tuple, self.points.tolist()))))
+
+    def admits(self, rows: Array, errors: Array) -> Array:
+        return np.all(np.abs(rows - self.nearest(rows)) <= errors, axis=1)
+
+    def scales(self) -> list[float]:
+        return list(np.abs(self.points).max(axis=1).tolist())
 
     @property
     def is_convex(self) -> bool:
         return bool(np.all(self.points == self.points[0]))
 
 
-class Sphere(ClosedSet):
+class Sphere(ExplicitSet):
     """The boundary of a ball. Its centre is projected along the first axis."""
 
     def __init__(self, center: Any, radius: float) -> None:
@@ -39,7 +66,19 @@ class Sphere(ClosedSet):
     def nearest(self, rows: Array) -> Array:
         offsets = rows - self.center
         offsets[~offsets.any(axis=1), 0] = 1
-        return self.center + self.radius * offsets / lengths(offsets)[:, None]
+        return self.center + self.radius * (offsets / lengths(offsets)[:, None])
+
+    def locate(self, rows: Array) -> tuple[Array, Array]:
+        members, errors = super().locate(rows)
+        return members, errors + ROUNDING * np.abs(self.center)
+
+    def admits(self, rows: Array, errors: Array) -> Array:
+        offsets = np.abs(rows - self.center)
+        least, most = lengths(shrunk(offsets, errors)), lengths(offsets + errors)
+        return (least <= self.radius * (1 + ROUNDING)) & (most >= self.radius * (1 - ROUNDING))
+
+    def scales(self) -> list[float]:
+        return [self.radius, float(np.abs(self.center).max())]
 
     @property
     def is_convex(self) -> bool:
@@ -52,19 +91,33 @@ class _Custom(ClosedSet):
         self.f, self.accuracy = f, accuracy
 
     def nearest(self, rows: Array) -> Array:
-        images = floats([self.f(row.copy()) for row in rows], "the projection's result")
+        # The function may write into its argument, and may return the same buffer each time.
+        images = floats([deepcopy(self.f(row.copy())) for row in rows], "the projection's result")
         if images.shape != rows.shape:
             raise InputError(f"the projection must return a vector of length {self.n}, not shape {images.shape[1:]}")
         return images
 
     @cached_property
+    def _extent(self) -> float:
+        """The size of the members that lie nearest to points of ordinary size."""
+        return float(np.abs(self.nearest(probe_batches(self.n, [])[0])).max())
+
+    def scales(self) -> list[float]:
+        """A solver is tried only at an ordinary scale, where its accuracy was vouched for."""
+        return [1.0] if self.accuracy or 1 < self._extent < _FARTHEST_PROBE else [1.0, self._extent]
+
+    @cached_property
     def _passes_spot_check(self) -> bool:
+        return all(map(self._projects_convexly, probe_batches(self.n, self.scales())))
+
+    def _projects_convexly(self, probes: Array) -> bool:
         """A projection on a convex set is idempotent, and makes an obtuse angle with every other member."""
-        probes = self.probes()
         members = self.nearest(probes)
+        unit = float(np.median(np.abs(probes)))
+        probes, members, repeated = probes / unit, members / unit, self.nearest(members) / unit
         reach = lengths(probes) + lengths(members) + 1
         angles = np.einsum("ik,ijk->ij", probes - members, members - members[:, None])
-        idempotent = np.all(lengths(self.nearest(members) - members) <= self._slack * reach)
+        idempotent = np.all(lengths(repeated - members) <= self._slack * reach)
         return bool(idempotent and np.all(angles <= self._slack * np.add.outer(reach, reach) ** 2))
 
     @property

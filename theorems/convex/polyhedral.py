@@ -1,26 +1,112 @@
-"""Cones, hulls and polyhedra. Each projection is a nonnegative least-squares problem, solved exactly."""
+"""Cones, hulls and polyhedra.
 
-from typing import Any
+Each projection is a nonnegative least-squares problem. It is solved in floats and checked against the optimality
+conditions. A point that fails the check, or whose answer rounding could have moved far, is solved in rationals.
+"""
+
+from abc import abstractmethod
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from theorems.inputs import Array, InputError, floats
 
-from . import homotopy
-from .base import ClosedSet, lengths
+from . import homotopy, rational
+from .base import ClosedSet, ExplicitSet
 from .homotopy import Problem
+from .rational import Inequalities, Vector, exact, rounded
+from .rounding import PARALLEL, ROUNDING, SOLVER_ERROR, beyond_floats, lengths, units
+from .support import in_chunks
+
+_TIGHT = ROUNDING / 2  # so that a projection passes `contains` with room to spare
+_MOST_CANCELLATION = 1e4  # of the weights, over the length of what they add up to
+_LEAST_ANGLE = 1e-4  # a face at a smaller angle to the active ones magnifies rounding too much
+_FAINT_ENTRY = 1e-10  # of a unit vector: a dependence that such an entry breaks is not seen in floats
+_FAR_FACE = 1e8  # times the distance to a member: it cannot be active
+_STACK = 2**21  # floats of working memory
 
 
-def _nonnegative(F: Array, z: Array, border: Array | None = None) -> Array:
-    return homotopy.solve(Problem(F, z, border=border, positive=True), levels=np.zeros(1)).coefficients[:, 0]
+def _weights(problem: Problem, **stop: Array) -> Array:
+    """Zeros if the path is lost, which then fail the check."""
+    try:
+        weights = homotopy.solve(problem, **stop).coefficients[:, 0]
+    except (np.linalg.LinAlgError, InputError):
+        return np.zeros((len(problem.z), problem.F.shape[1]))
+    return np.where((weights > 0) & (weights < np.inf), weights, 0)
 
 
-def _units(rows: Array) -> Array:
-    sizes = lengths(rows)[:, None]
-    return np.where(sizes > 0, sizes, 1)
+def _is_optimal(normals: Array, active: Array, excess: Array, allowed: Array) -> Array:
+    """Whether the active constraints are tight, and each other one is clearly met or harmless."""
+    is_near = excess >= -allowed
+    optimal = ~np.any((active & ~is_near) | ~(excess <= allowed), axis=1)
+    idle = is_near & ~active
+    if idle.any():
+        rows = np.flatnonzero(optimal & idle.any(axis=1) & active.any(axis=1))
+        step = max(1, _STACK // normals.size)
+        for start in range(0, len(rows), step):
+            part = rows[start : start + step]
+            optimal[part] = ~np.any(idle[part] & _is_glancing(normals, active[part]), axis=1)
+    return optimal
 
 
-class Cone(ClosedSet):
+def _is_glancing(normals: Array, active: Array) -> Array:
+    """For each row of `active`, the normals that are nearly in the span of the active ones, but not surely in it."""
+    has_faint_entries = np.any((normals != 0) & (np.abs(normals) < _FAINT_ENTRY))
+    angles = np.empty(active.shape)
+    for part, support in in_chunks(normals.T, active):
+        rests = normals - normals @ support.Q @ support.Q.swapaxes(1, 2)
+        angles[part] = np.sqrt(np.einsum("ijk,ijk->ij", rests, rests))
+    return (angles < _LEAST_ANGLE) & ((angles > PARALLEL) | has_faint_entries)
+
+
+def _indices(chosen: Array) -> list[int]:
+    return [int(i) for i in np.flatnonzero(chosen)]
+
+
+class _Combinations(NamedTuple):
+    points: Array
+    terms: Array
+    """The size of what was added up in each entry."""
+    active: Array
+    is_sure: Array
+
+
+class _Generated(ClosedSet):
+    """The combinations of some vectors."""
+
+    @abstractmethod
+    def _in_floats(self, rows: Array) -> _Combinations: ...
+
+    @abstractmethod
+    def _in_rationals(self, rows: Array, guesses: Array) -> list[tuple[Vector, Vector]]: ...
+
+    def locate(self, rows: Array) -> tuple[Array, Array]:
+        points, terms, active, is_sure = self._in_floats(rows)
+        if not is_sure.all():
+            solutions = self._in_rationals(rows[~is_sure], active[~is_sure])
+            points[~is_sure] = [rounded(point) for point, _ in solutions]
+            terms[~is_sure] = [rounded(sizes) for _, sizes in solutions]
+        return points, ROUNDING * terms
+
+    def nearest(self, rows: Array) -> Array:
+        return self.locate(rows)[0]
+
+    def admits(self, rows: Array, errors: Array) -> Array:
+        points, terms, active, is_sure = self._in_floats(rows)
+        inside = is_sure & np.all(np.abs(rows - points) <= errors + ROUNDING * terms, axis=1)
+        outside = is_sure & (lengths(rows - points) > lengths(errors) + SOLVER_ERROR * lengths(terms))
+        if len(unclear := np.flatnonzero(~inside & ~outside)):
+            for i, (point, sizes) in zip(unclear, self._in_rationals(rows[unclear], active[unclear]), strict=True):
+                inside[i] = rational.is_within(exact(rows[i]), point, errors[i] + ROUNDING * rounded(sizes))
+        return inside
+
+
+def _is_reached(rows: Array, points: Array, terms: Array) -> Array:
+    """Whether a row is itself the combination found, up to rounding in each entry."""
+    return np.all(np.abs(rows - points) <= _TIGHT * terms, axis=1)
+
+
+class Cone(_Generated):
     """The nonnegative combinations of the columns of `generators`."""
 
     def __init__(self, generators: Any) -> None:
@@ -28,13 +114,32 @@ class Cone(ClosedSet):
         if not self.generators.size:
             raise InputError("a cone needs at least one generator")
         super().__init__(len(self.generators), generators=self.generators)
-        self._rays = self.generators.T / _units(self.generators.T)
+        self._rays = self.generators.T / units(self.generators.T)
 
-    def nearest(self, rows: Array) -> Array:
-        return _nonnegative(self._rays.T, rows) @ self._rays
+    def scales(self) -> list[float]:
+        return []
+
+    @np.errstate(all="ignore")
+    def _in_floats(self, rows: Array) -> _Combinations:
+        sizes = units(rows)
+        z = rows / sizes
+        weights = _weights(Problem(self._rays.T, z, positive=True), levels=np.zeros(1))
+        points, terms, active = weights @ self._rays, weights @ np.abs(self._rays), weights > 0
+        excess = (z - points) @ self._rays.T
+        excess[:, ~self._rays.any(axis=1)] = -1
+        is_sure = _is_reached(z, points, terms)
+        rest = ~is_sure
+        is_sure[rest] = _is_optimal(self._rays, active[rest], excess[rest], np.array(_TIGHT))
+        is_sure &= lengths(terms) <= _MOST_CANCELLATION
+        active &= (lengths(terms) <= _MOST_CANCELLATION)[:, None]
+        return _Combinations(points * sizes, terms * sizes, active, is_sure)
+
+    def _in_rationals(self, rows: Array, guesses: Array) -> list[tuple[Vector, Vector]]:
+        polar = Inequalities([exact(ray) for ray in self.generators.T], exact(np.zeros(len(self._rays))))
+        return [rational.onto_cone(polar, exact(y), _indices(guess)) for y, guess in zip(rows, guesses, strict=True)]
 
 
-class Hull(ClosedSet):
+class Hull(_Generated):
     """The convex hull of the rows of `points`."""
 
     def __init__(self, points: Any) -> None:
@@ -43,45 +148,125 @@ class Hull(ClosedSet):
             raise InputError("a hull needs at least one point")
         super().__init__(self.points.shape[1], points=self.points)
 
-    def nearest(self, rows: Array) -> Array:
+    def scales(self) -> list[float]:
+        return list(np.abs(self.points).max(axis=1).tolist())
+
+    @np.errstate(all="ignore")
+    def _in_floats(self, rows: Array) -> _Combinations:
         centre = self.points.mean(axis=0)
-        radius = lengths(self.points - centre).max() or 1.0
-        corners = (self.points - centre) / radius
+        radius = lengths(self.points - centre).max()
+        if not radius:
+            points = np.tile(self.points[0], (len(rows), 1))
+            return _Combinations(points, np.abs(points), np.zeros((len(rows), 1), bool), np.ones(len(rows), bool))
+        corners, z = (self.points - centre) / radius, (rows - centre) / radius
         # One more coordinate changes nothing where the weights sum to 1, and makes the path get there.
-        z = (rows - centre) / radius
-        z = np.column_stack([z, 3 - (z @ corners.T).max(axis=1)])
-        lifted = Problem(np.vstack([corners.T, np.ones(len(corners))]), z, positive=True)
-        weights = homotopy.solve(lifted, bounds=np.ones(1)).coefficients
-        return centre + radius * (weights[:, 0] @ corners)
+        lifted = np.column_stack([corners, np.ones(len(corners))])
+        target = np.column_stack([z, 3 - (z @ corners.T).max(axis=1)])
+        is_in_range = lengths(z) < 1 / ROUNDING
+        target[~is_in_range] = 1
+        weights = _weights(Problem(lifted.T, target, positive=True), bounds=np.ones(1))
+        weights /= weights.sum(axis=1, keepdims=True)
+        points, terms, active = weights @ self.points, weights @ np.abs(self.points), weights > 0
+
+        inner = weights @ corners
+        excess = (z - inner) @ corners.T - np.einsum("ij,ij->i", z - inner, inner)[:, None]
+        is_in_range &= radius <= _MOST_CANCELLATION * (lengths(rows) + lengths(points))
+        is_sure = is_in_range & _is_reached(rows, points, terms)
+        rest = is_in_range & ~is_sure
+        is_sure[rest] = _is_optimal(lifted, active[rest], excess[rest], _TIGHT * (1 + lengths(z[rest]))[:, None])
+        return _Combinations(points, terms, active, is_sure)
+
+    def _in_rationals(self, rows: Array, guesses: Array) -> list[tuple[Vector, Vector]]:
+        corners = [exact(point) for point in self.points]
+        return [rational.onto_hull(corners, exact(y), _indices(guess)) for y, guess in zip(rows, guesses, strict=True)]
 
 
-class Polyhedron(ClosedSet):
-    """A x ≤ b."""
+class Polyhedron(ExplicitSet):
+    """A x ≤ b. An entry of b may be infinite."""
 
     def __init__(self, A: Any, b: Any) -> None:
-        self.A, self.b = floats(A, "A", 2), floats(b, "b", 1)
+        self.A, self.b = floats(A, "A", 2), floats(b, "b", 1, infinite=True)
         if len(self.A) != len(self.b) or not len(self.b):
             raise InputError(f"A has {len(self.A)} rows and b has {len(self.b)} entries; each needs one per constraint")
         super().__init__(self.A.shape[1], A=self.A, b=self.b)
-        units = _units(self.A)
-        self._normals, self._offsets = self.A / units, self.b / units[:, 0]
-        self._member = np.zeros(self.n)
-        if np.any(self.b < 0):
-            with np.errstate(all="ignore"):
-                self._member = self._least_distance(self._member[None], np.abs(self._offsets).max(keepdims=True))[0]
-                slack = 1e-7 * (np.abs(self._offsets).max() + 1e-3 * np.abs(self._member).max())
-                if (
-                    not np.all(self._normals @ self._member - self._offsets <= slack)
-                    or not slack < 1e3 * np.abs(self._offsets).max()
-                ):
-                    raise InputError("the polyhedron is empty")
+        sizes = lengths(self.A)
+        self._binding = (sizes > 0) & (self.b < np.inf)
+        self._normals = self.A[self._binding] / sizes[self._binding, None]
+        with np.errstate(over="ignore"):
+            self._offsets = np.minimum(self.b[self._binding] / sizes[self._binding], np.finfo(float).max)
+        self._member = self._find_member() if np.any(self.b < 0) else np.zeros(self.n)
+
+    def _find_member(self) -> Array:
+        if np.any(self.b == -np.inf) or np.any(self.b[~self._binding] < 0):
+            raise InputError("the polyhedron is empty")
+        if np.any(self._offsets == -np.inf):
+            raise beyond_floats("every point of the polyhedron")
+        origin = np.zeros((1, self.n))
+        points, active, is_sure = self._in_floats(origin, -self._offsets.min(keepdims=True))
+        if is_sure[0]:
+            return points[0]
+        found = self._inequalities().project(exact(origin[0]), _indices(active[0]))
+        if found.is_empty:
+            raise InputError("the polyhedron is empty, or would be if A were changed by rounding")
+        return rounded(found.point)
+
+    def _inequalities(self) -> Inequalities:
+        return Inequalities([exact(row) for row in self.A[self._binding]], exact(self.b[self._binding]))
+
+    def scales(self) -> list[float]:
+        return [*np.abs(self._offsets).tolist(), float(np.abs(self._member).max())]
+
+    def admits(self, rows: Array, errors: Array) -> Array:
+        return np.all(rows @ self._normals.T - errors @ np.abs(self._normals.T) <= self._offsets, axis=1)
 
     def nearest(self, rows: Array) -> Array:
-        return self._least_distance(rows, lengths(rows - self._member) + lengths(rows) / 8 + 1e-300)
+        if not len(self._normals):
+            return rows.copy()
+        points, active, is_sure = self._in_floats(rows, lengths(rows - self._member) + lengths(rows) / 8)
+        if not is_sure.all():
+            inequalities = self._inequalities()
+            for i in np.flatnonzero(~is_sure):
+                points[i] = rounded(inequalities.project(exact(rows[i]), _indices(active[i])).point)
+        return points
 
-    def _least_distance(self, rows: Array, reach: Array) -> Array:
+    @np.errstate(all="ignore")
+    def _in_floats(self, rows: Array, reach: Array) -> tuple[Array, Array, Array]:
+        """The projections, their active constraints, and whether each is sure."""
+        weights = self._multipliers(rows, np.where(reach > 0, reach, 1)[:, None])
+        moves, noise = weights @ self._normals, _TIGHT * weights @ np.abs(self._normals)
+        is_stable = weights.sum(axis=1) <= _MOST_CANCELLATION * lengths(moves)
+        active = (weights > 0) & is_stable[:, None]
+        points = _without_noise(rows - moves, noise)
+        is_sure = is_stable & self._is_optimal(points, active)
+        if len(again := np.flatnonzero(is_stable & ~is_sure & active.any(axis=1))):
+            points[again] = _without_noise(self._onto_faces(points[again], active[again]), ROUNDING * noise[again])
+            is_small_change = lengths(rows[again] - moves[again] - points[again]) <= 64 * lengths(noise[again])
+            is_sure[again] = is_small_change & self._is_optimal(points[again], active[again])
+        return points, active, is_sure & np.isfinite(points).all(axis=1)
+
+    def _multipliers(self, rows: Array, reach: Array) -> Array:
         """Lawson and Hanson's reduction, which is accurate where the distance is not far beyond `reach`."""
-        excess = (rows @ self._normals.T - self._offsets) / reach[:, None]
-        excess = np.where(np.abs(excess) < 1e-15, 0, np.maximum(excess, -1e8))
-        weights = _nonnegative(self._normals.T, np.zeros(rows.shape), excess)
-        return rows - (weights @ self._normals) * (reach / (1 - np.einsum("ij,ij->i", excess, weights)))[:, None]
+        excess = (rows @ self._normals.T - self._offsets) / reach
+        excess = np.where(np.abs(excess) > PARALLEL / 8, np.maximum(excess, -_FAR_FACE), 0)
+        problem = Problem(self._normals.T, np.zeros(rows.shape), border=excess, positive=True)
+        weights = _weights(problem, levels=np.zeros(1))
+        return weights * (reach / np.abs(1 - np.einsum("ij,ij->i", excess, weights))[:, None])
+
+    def _onto_faces(self, points: Array, active: Array) -> Array:
+        """One step of refinement, for the digits that a long move cancels. It gives NaN on dependent faces."""
+        excess = points @ self._normals.T - self._offsets
+        try:
+            for part, support in in_chunks(self._normals.T, active):
+                points[part] -= (support.Q @ support.half_solve(excess[part])[..., None])[..., 0]
+        except np.linalg.LinAlgError:
+            points[:] = np.nan
+        return points
+
+    def _is_optimal(self, points: Array, active: Array) -> Array:
+        excess = points @ self._normals.T - self._offsets
+        return _is_optimal(self._normals, active, excess, _TIGHT * np.abs(points) @ np.abs(self._normals.T))
+
+
+def _without_noise(points: Array, noise: Array) -> Array:
+    """An entry that should cancel must do so exactly, to meet a constraint whose bound is 0."""
+    return np.where(np.abs(points) < noise, 0, points)
