@@ -95,7 +95,7 @@ def test_polyhedra_meet_the_optimality_conditions(seed):
         assert_projects(convex.Polyhedron(A, b), points, expected)
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", [*range(40), 197])
 def test_cones_meet_the_optimality_conditions(seed):
     rng = np.random.default_rng(seed)
     rays = awkward(rng) * 10 ** rng.uniform(-170, 170, (4, 1))
@@ -104,7 +104,7 @@ def test_cones_meet_the_optimality_conditions(seed):
     assert_projects(convex.Cone(rays.T), points, expected)
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", [*range(40), 231, 251])
 def test_hulls_meet_the_optimality_conditions(seed):
     rng, scale = np.random.default_rng(seed), SCALES[seed % 5]
     corners = awkward(rng) * scale * rng.choice([1, 1, 1, 1e15], (4, 1))

@@ -21,7 +21,8 @@ from .support import in_chunks
 _TIGHT = ROUNDING / 2  # so that a projection passes `contains` with room to spare
 _MOST_CANCELLATION = 1e4  # of the weights, over the length of what they add up to
 _LEAST_ANGLE = 1e-4  # a face at a smaller angle to the active ones magnifies rounding too much
-_FAINT_ENTRY = 1e-10  # of a unit vector: a dependence that such an entry breaks is not seen in floats
+_FAINT_ENTRY = 1e-2  # of a unit vector: a change in a smaller entry may be real, and yet not show in an angle
+_WIDEST_HULL = 1e3  # times the size of the point: the rounding of the corners grows as the square of this
 _FAR_FACE = 1e8  # times the distance to a member: it cannot be active
 _STACK = 2**21  # floats of working memory
 
@@ -51,12 +52,25 @@ def _is_optimal(normals: Array, active: Array, excess: Array, allowed: Array) ->
 
 def _is_glancing(normals: Array, active: Array) -> Array:
     """For each row of `active`, the normals that are nearly in the span of the active ones, but not surely in it."""
-    has_faint_entries = np.any((normals != 0) & (np.abs(normals) < _FAINT_ENTRY))
     angles = np.empty(active.shape)
     for part, support in in_chunks(normals.T, active):
         rests = normals - normals @ support.Q @ support.Q.swapaxes(1, 2)
         angles[part] = np.sqrt(np.einsum("ijk,ijk->ij", rests, rests))
-    return (angles < _LEAST_ANGLE) & ((angles > PARALLEL) | has_faint_entries)
+    faintest = np.abs(normals).min(initial=1, where=normals != 0)
+    is_in_span = (angles <= PARALLEL * faintest) & (faintest >= _FAINT_ENTRY)
+    is_in_span |= (angles <= PARALLEL) & (active.sum(axis=1, keepdims=True) == normals.shape[1])
+    is_glancing = (angles < _LEAST_ANGLE) & ~is_in_span & ~active
+    return is_glancing & ~_repeats_an_active_one(normals, active) if is_glancing.any() else is_glancing
+
+
+def _repeats_an_active_one(normals: Array, active: Array) -> Array:
+    """Exactly, up to its sign, as the two halves of an equation do."""
+    signs = np.sign(normals[np.arange(len(normals)), np.abs(normals).argmax(axis=1)])
+    lines = np.unique(normals * signs[:, None], axis=0, return_inverse=True)[1].ravel()
+    is_active = np.zeros(active.shape, bool)
+    rows, columns = np.nonzero(active)
+    is_active[rows, lines[columns]] = True
+    return is_active[:, lines]
 
 
 def _indices(chosen: Array) -> list[int]:
@@ -130,9 +144,8 @@ class Cone(_Generated):
         is_sure = _is_reached(z, points, terms)
         rest = ~is_sure
         is_sure[rest] = _is_optimal(self._rays, active[rest], excess[rest], np.array(_TIGHT))
-        is_sure &= lengths(terms) <= _MOST_CANCELLATION
-        active &= (lengths(terms) <= _MOST_CANCELLATION)[:, None]
-        return _Combinations(points * sizes, terms * sizes, active, is_sure)
+        is_stable = np.einsum("ij->i", terms) <= _MOST_CANCELLATION
+        return _Combinations(points * sizes, terms * sizes, active & is_stable[:, None], is_sure & is_stable)
 
     def _in_rationals(self, rows: Array, guesses: Array) -> list[tuple[Vector, Vector]]:
         polar = Inequalities([exact(ray) for ray in self.generators.T], exact(np.zeros(len(self._rays))))
@@ -170,7 +183,7 @@ class Hull(_Generated):
 
         inner = weights @ corners
         excess = (z - inner) @ corners.T - np.einsum("ij,ij->i", z - inner, inner)[:, None]
-        is_in_range &= radius <= _MOST_CANCELLATION * (lengths(rows) + lengths(points))
+        is_in_range &= radius <= _WIDEST_HULL * (lengths(rows) + lengths(points))
         is_sure = is_in_range & _is_reached(rows, points, terms)
         rest = is_in_range & ~is_sure
         is_sure[rest] = _is_optimal(lifted, active[rest], excess[rest], _TIGHT * (1 + lengths(z[rest]))[:, None])
