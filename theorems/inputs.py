@@ -36,15 +36,15 @@ class PremiseError(InputError):
         return str(self.args[1])
 
 
-def floats(data: Any, name: str, *ndims: int, infinite: bool = False) -> Array:
+def floats(data: Any, name: str, *ndims: int, infinite: bool = False, copy: bool = True) -> Array:
     """A list, array, sparse matrix or data frame as finite floats, with one of the given numbers of axes.
 
-    The result is a copy, so nothing that its giver writes later can reach it.
+    Unless `copy` is false the result is one, so nothing that its giver writes later can reach it.
     """
     array = _as_array(data, name)
     if array.dtype.kind not in _REAL_KINDS:
         array = _from_objects(data, array, name)
-    array = array.astype(float)
+    array = array.astype(float, copy=copy)
     if ndims and array.ndim not in ndims:
         wanted = " or ".join(("a number", "a vector", "a matrix")[ndim] for ndim in ndims)
         raise InputError(f"{name} must be {wanted}, but has shape {array.shape}")
@@ -169,8 +169,8 @@ def whole(value: Any, name: str, least: int = 0, most: int | None = None) -> int
 
 
 def points(data: Any, name: str, n: int | None) -> Array:
-    """One vector or a stack of rows, of length n if that is given."""
-    array = floats(data, name, 1, 2)
+    """One vector or a stack of rows, of length n if that is given. They are for use at once, so not copied."""
+    array = floats(data, name, 1, 2, copy=False)
     if is_frame(data) and array.shape[1] == 1 and n != 1:
         array = array[:, 0]
     if n is not None and array.shape[-1] != n:

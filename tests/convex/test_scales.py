@@ -257,3 +257,13 @@ def test_a_users_projection_may_reuse_a_buffer_or_write_into_its_input():
         square = convex.from_projection(f, 2)
         assert square.project(rows).tolist() == [[1, 0], [0.5, 1]] and rows.tolist() == [[2, -1], [0.5, 3]]
         assert square.is_convex and not square.contains(rows).any()
+
+
+@pytest.mark.parametrize("scale", [1e-170, 1e170])
+def test_images_at_extreme_scales(scale):
+    """The nearest point to (3, 1) of the diamond with corners (±1, 0) and (0, ±2) is (1, 0)."""
+    X, y = np.diag([1.0, 2]), scale * np.array([3, 1])
+    for diamond in convex.L1Image(scale * X, 1), convex.L1Image(X, scale):
+        np.testing.assert_allclose(diamond.project(y) / scale, [1, 0], atol=1e-12)
+    for ellipse in convex.L2Image(scale * X, 1), convex.ElasticNetImage(scale * X, 1, mix=0):
+        np.testing.assert_allclose(ellipse.project(scale * np.array([0, 5])) / scale, [0, 2], atol=1e-12)

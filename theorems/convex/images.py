@@ -1,27 +1,48 @@
 """The images under X of the ℓ₁, ℓ₂ and elastic-net balls: the model sets of the constrained regressions."""
 
+import math
 from abc import abstractmethod
+from copy import copy
 from typing import Any
 
 import numpy as np
 
-from theorems.inputs import Array, InputError, nonnegative
+from theorems.inputs import Array, InputError, floats, nonnegative
 
 from . import homotopy
 from .base import ClosedSet, lengths
 from .design import Design, design
 from .homotopy import Problem
+from .rounding import beyond_floats
 from .secular import ridge_multiplier
 from .support import in_chunks
+
+_LARGEST = 1e100  # beyond this, or its inverse, squares and their sums are not safe
+
+
+def _unit(values: Array, beside: float = 1.0) -> float:
+    """A power of two near the largest of them over `beside`, or 1 if they need no rescaling."""
+    largest = float(np.abs(values).max(initial=0))
+    if not largest or 1 / _LARGEST < largest / beside < _LARGEST:
+        return 1.0
+    if not 0 < largest / beside < math.inf:
+        raise beyond_floats("a point so far from the scale of X")
+    return math.ldexp(0.5, math.frexp(largest / beside)[1])
 
 
 class Image(ClosedSet):
     """{Xβ : the penalty of β is at most `bound`}."""
 
+    degree: int | None = None
+    """Of the penalty, if it is homogeneous."""
+
     def __init__(self, X: Any, bound: float, **more: Any) -> None:
-        self.design = X if isinstance(X, Design) else design(X)
+        given = X.X if isinstance(X, Design) else floats(X, "X", 2)
+        self.unit = 1.0 if isinstance(X, Design) else _unit(given)
+        """X is this many times the design."""
+        self.design = X if isinstance(X, Design) else design(X if self.unit == 1 else given / self.unit)
         self.bound = nonnegative(bound, "bound")
-        super().__init__(self.design.n, X=self.design.X, bound=self.bound, **more)
+        super().__init__(self.design.n, X=given, bound=self.bound, **more)
 
     def solve(self, z: Array) -> Array:
         """The coefficients, for rows of coordinates in the design's basis."""
@@ -33,11 +54,25 @@ class Image(ClosedSet):
     def _solve(self, z: Array) -> Array: ...
 
     def nearest(self, rows: Array) -> Array:
-        return self.solve(rows @ self.design.basis) @ self.design.X.T
+        if self.unit == 1 == _unit(rows):
+            return self.solve(rows @ self.design.basis) @ self.design.X.T
+        return np.vstack([self._nearest_rescaled(row[None]) for row in rows])
+
+    def _nearest_rescaled(self, row: Array) -> Array:
+        """In units in which the squares of the point and of X stay within floats."""
+        stretch = _unit(row, self.unit)
+        if stretch != 1 and self.degree is None:
+            raise beyond_floats("a point so far from the scale of an elastic-net image")
+        scaled = copy(self)
+        for _ in range(self.degree or 0):
+            scaled.bound = min(scaled.bound / stretch, _LARGEST**2)
+        return scaled.solve(row / self.unit / stretch @ self.design.basis) @ self.design.X.T * stretch * self.unit
 
 
 class L1Image(Image):
     """{Xβ : ‖β‖₁ ≤ bound}."""
+
+    degree = 1
 
     def _solve(self, z: Array) -> Array:
         return homotopy.solve(Problem(self.design.R, z), bounds=np.array([self.bound])).coefficients[:, 0]
@@ -45,6 +80,8 @@ class L1Image(Image):
 
 class L2Image(Image):
     """{Xβ : ‖β‖² ≤ bound}."""
+
+    degree = 2
 
     def _solve(self, z: Array) -> Array:
         left, d, right = self.design.svd

@@ -27,11 +27,13 @@ def pool(rows: Array, weights: Array | None = None) -> tuple[Array, Array]:
             for i in range(0, len(flat), step)
         ]
     )
+    steps = np.diff(flat)
+    fine = np.flatnonzero(np.abs(steps, out=steps) < _FINEST_STEP)
+    del stairs, flat, steps  # their memory is quicker to reuse than new
     means = np.add.reduceat(rows.ravel() * weight, starts) / np.add.reduceat(weight, starts)
-    fitted, owners = np.repeat(means, np.diff(starts, append=len(flat))).reshape(rows.shape), starts // n
+    fitted, owners = np.repeat(means, np.diff(starts, append=rows.size)).reshape(rows.shape), starts // n
     levels = np.bincount(owners)
 
-    fine = np.flatnonzero(np.abs(flat[1:] - flat[:-1]) < _FINEST_STEP)
     blurred = fine[rows.take(fine) != rows.take(fine + 1)] // n
     falling = owners[1:][(means[1:] < means[:-1]) & (owners[1:] == owners[:-1])]
     for i in {*blurred.tolist(), *falling.tolist()}:

@@ -68,7 +68,8 @@ class _ElasticNet(_OnPath):
         if self.l2 and data.rank < data.p:
             reverse = _ElasticNet(design(data.X[:, ::-1], data.intercept), self.stop, self.l2)
             difference = np.abs(Regression.coefficients(reverse, y)[..., ::-1] - beta).max(axis=-1, initial=0)
-            if np.any(difference > _ORDER_EFFECT * np.abs(beta).max(axis=-1, initial=0)):
+            least_size = np.abs(self.responses(y)).max(axis=-1) / np.abs(data.X).max(initial=np.finfo(float).tiny)
+            if np.any(difference > _ORDER_EFFECT * np.maximum(np.abs(beta).max(axis=-1, initial=0), least_size)):
                 raise InputError(
                     "l2 is too small beside X's dependent columns for floats to share the weight among them"
                 )

@@ -78,7 +78,8 @@ class Disturbance(Boundary):
         if (
             source.name.startswith(OURS) and not self.declared and self.level is not Level.ABSOLUTE
         ):  # their zeros and ties are meant
-            noise = (floats != 0) * np.sign(_scrambled(floats, self.rng.random()) - 0.5)
+            centred = _scrambled(floats, self.rng.random()) - 0.5
+            noise = (floats != 0) * (centred + np.sign(centred) / 2)
         is_unvouched = self.is_worst and self.vouched is None and source.kind != "input"
         if is_unvouched or (self.level is Level.ABSOLUTE and accuracy.is_solver):
             size = np.maximum(size, 1)

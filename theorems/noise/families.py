@@ -110,7 +110,7 @@ def from_data(X: Any, y: Any, *, sd: float | None = None, intercept: bool = Fals
     """
     data, response = design(X, intercept), data_response(X, y)
     spare = data.n - data.basis.shape[1]
-    if spare < 1 or data.p >= data.n:
+    if spare < 1:
         raise InputError(
             f"with p = {data.p} columns{' and an intercept' * data.intercept} for n = {data.n} rows, least squares"
             " would take the noise in y for its mean; pass the mean of a pilot fit instead,"
