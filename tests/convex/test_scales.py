@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from theorems import InputError, convex
+from theorems import InputError, convex, fits
 
 INF = np.inf
 SCALES = [1e-170, 1e-20, 1.0, 1e20, 1e170]
@@ -267,3 +267,8 @@ def test_images_at_extreme_scales(scale):
         np.testing.assert_allclose(diamond.project(y) / scale, [1, 0], atol=1e-12)
     for ellipse in convex.L2Image(scale * X, 1), convex.ElasticNetImage(scale * X, 1, mix=0):
         np.testing.assert_allclose(ellipse.project(scale * np.array([0, 5])) / scale, [0, 2], atol=1e-12)
+
+
+def test_a_span_includes_its_first_column_whatever_noise_its_basis_has():
+    X = np.column_stack([-4 * np.eye(5)[:, [0, 0, 0]], [0.25, 0.25, 0, 0.5, -0.75]])
+    assert fits.least_squares(X).model_set.includes(fits.least_squares(X[:, :3]).model_set)

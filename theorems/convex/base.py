@@ -11,7 +11,7 @@ import numpy as np
 from theorems.claims.digits import show
 from theorems.inputs import Array, InputError, floats, nonnegative, points
 
-from .rounding import ROUNDING, SOLVER_ERROR, beyond_floats
+from .rounding import PARALLEL, ROUNDING, SOLVER_ERROR, beyond_floats
 from .rounding import lengths as lengths
 
 _PROBED_RANGE = 1e4  # of the distances that one batch of probes covers
@@ -88,6 +88,7 @@ class ClosedSet(ABC):
             raise InputError(f"the sets lie in {other.n} and {self.n} dimensions")
         probes = np.concatenate(probe_batches(self.n, self.scales() + other.scales()))
         members, errors = other.locate(probes)
+        errors = errors + PARALLEL * lengths(members)[:, None]  # a computed basis has noise where it should have zeros
         return bool(self.admits(members, _INCLUSION_MARGIN * errors).all())
 
     @property
