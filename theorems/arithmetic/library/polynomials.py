@@ -102,11 +102,11 @@ def roots(c: Any) -> Any:
         return -c[:-1] / c[-1]
     companion = np.column_stack([np.eye(len(c) - 1, len(c) - 2, -1, dtype=int), -c[:-1] / c[-1]])
     found: Any = np.linalg.eigvals(companion)
-    if not found.is_complex:
-        return np.sort(found)
+    if not found.is_complex or not (c.is_complex or np.any(found.imag != 0)):
+        return np.sort(found.real)
     if reader().is_exact:  # conjugates tie in their real parts, which floats settle as they do for NumPy
         return found[np.argsort(found.floats())]
-    return np.sort(found) if np.any(found.imag != 0) else np.sort(found.real)
+    return np.sort(found)
 
 
 def _of_basis(basis: Basis) -> dict[str, Any]:
