@@ -14,6 +14,7 @@ from theorems.domains import Case
 
 from . import numerical, premises, statistical
 from .cross_checks import drawing_at_random, rounding_explains
+from .disturbance import Level
 from .readings import Reading, Truth
 from .ruling import Care, Ruling, Status
 from .tolerances import BRIEF_WORK, ROOM
@@ -147,7 +148,7 @@ def _judge_reading(trial: Trial, reading: Reading, floats: list[Relation]) -> Ru
         return unknown(reason=_UNFAITHFUL, is_suspect=trial.is_ordinary)
     if reading.ledger.takes_on_trust and _margin(list(ruling.relations)) > -TIE:
         return unknown(reason=_ON_TRUST, is_suspect=trial.is_ordinary)
-    if reading.ledger.recomputed or any(source.kind != "input" for source in reading.sources):
+    if reading.ledger.recomputed or reading.has_unseen_floats:
         return replace(ruling, evidence="numerical", reason=numerical.rests_on(reading))
     return replace(ruling, evidence="proof", reason="")
 
@@ -158,7 +159,8 @@ def _judge_in_floats(trial: Trial, floats: list[Relation], obstacle: Signal) -> 
     if has_room and not isinstance(obstacle, TooClose):
         return Ruling(Status.HOLDS, tuple(floats))
     reading = trial.in_floats(trial.statement.conclusion)
-    if has_room and not numerical.is_steady(trial, reading):  # what widens the balls may have led the floats astray
+    if has_room and not numerical.is_steady(trial, trial.statement.conclusion, reading, Level.USUAL):
+        # What widens the balls may have led the floats astray.
         return Ruling(
             Status.UNKNOWN, tuple(floats), reason=f"floats are unstable; exact arithmetic stops at {obstacle}"
         )

@@ -37,7 +37,7 @@ def rests_on(reading: Reading) -> str:
 def clear(trial: Trial, reading: Reading) -> Ruling:
     """The reading holds. A strict relation must do so by more than the error of what it rests on."""
     is_strict = _each_entry(reading, "is_strict")
-    if any(source.kind != "input" for source in reading.sources) and is_strict.any():
+    if reading.has_unseen_floats and is_strict.any():
         has_room = is_strict & ~_is_within_absolute_tolerance(trial, reading, is_strict)
         has_room = steady_entries(trial, trial.statement.conclusion, reading, has_room, Level.USUAL)[0]
         if (is_strict & ~has_room & _is_slight(reading)).any():
@@ -76,7 +76,7 @@ def judge(trial: Trial, reading: Reading) -> Ruling:
     if trial.extremity > min(accuracy.reach for accuracy in accuracies):
         return unknown(reason=f"it fails only at an extreme scale, where a solver is not to be believed ({basis})")
 
-    if any(source.kind != "input" for source in reading.sources):
+    if reading.has_unseen_floats:
         steady = steady_entries(trial, condition, reading, steady, Level.WORST)[0]
     if steady.any() and _hands_over_a_singular_matrix(trial, reading):
         reason = f"it fails {basis} on a singular matrix; if the formula has no value there, exclude it by a premise"
@@ -105,9 +105,9 @@ def steady_entries(
     return steady, changes
 
 
-def is_steady(trial: Trial, reading: Reading) -> bool:
+def is_steady(trial: Trial, condition: Relations, reading: Reading, level: Level) -> bool:
     every = np.ones(len(reading.gaps), bool)
-    return bool(steady_entries(trial, trial.statement.conclusion, reading, every, Level.USUAL)[0].all())
+    return bool(steady_entries(trial, condition, reading, every, level)[0].all())
 
 
 def _disturbed_gaps(trial: Trial, condition: Relations, base: Reading, disturbance: Disturbance) -> Array:

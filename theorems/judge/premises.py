@@ -9,7 +9,7 @@ from theorems.claims.statement import Condition, Rejected
 from theorems.domains.sampling import generic
 
 from .disturbance import Level
-from .numerical import rests_on, steady_entries
+from .numerical import is_steady, rests_on
 from .readings import Reading, Truth
 from .tolerances import PRECISIONS
 from .trial import Trial
@@ -31,7 +31,7 @@ def confirm(trial: Trial) -> str:
 
 
 def _caveat(trial: Trial, name: str, premise: Condition, reading: Reading) -> str:
-    is_exact = all(source.kind == "input" for source in reading.sources)
+    is_exact = not reading.has_unseen_floats
     if is_exact and reading.truth is Truth.HOLDS and not reading.ledger.presumed:
         return rests_on(reading) if reading.ledger.recomputed else ""
     is_tie = is_exact and reading.truth <= Truth.TIE
@@ -45,8 +45,7 @@ def _caveat(trial: Trial, name: str, premise: Condition, reading: Reading) -> st
 
 
 def _has_room(trial: Trial, premise: Condition, reading: Reading) -> bool:
-    every = np.ones(len(reading.gaps), bool)
-    return reading.truth is Truth.HOLDS and bool(steady_entries(trial, premise, reading, every, Level.WORST)[0].all())
+    return reading.truth is Truth.HOLDS and is_steady(trial, premise, reading, Level.WORST)
 
 
 def _is_built_in(trial: Trial, premise: Condition) -> bool:

@@ -65,6 +65,11 @@ class Reading:
     def sources(self) -> list[Source]:
         return list(self.ledger.sources)
 
+    @property
+    def has_unseen_floats(self) -> bool:
+        """Whether it rests on any floats but those that the case was given."""
+        return any(source.kind != "input" for source in self.sources)
+
     def relation_of(self, entries: Array) -> Relation:
         """The first that owns one of these."""
         return self.relations[self.owners[entries.argmax()]]

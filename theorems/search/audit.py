@@ -17,6 +17,7 @@ from theorems.judge.trial import Trial
 from theorems.workers import generator
 
 from .evaluate import Evaluator, hear
+from .explore import NEAR_TIE
 from .plan import Plan
 from .specimens import Sort, Specimen
 from .tally import Tally
@@ -25,7 +26,6 @@ _WORK = 3_000  # exact operations for each sort of specimen, so that small claim
 _WORK_OF_A_CASE = 400  # what any case costs, in those units
 _MOST_WORK = 1_000_000  # where the floats have been caught out, or too few cases could be told
 _PATIENT_TIES = 2  # so many get every precision
-_NEAR_ZERO = 1e-8  # a margin at which climbs give up
 _DIRECTIONS = 4
 _STEP_ASIDE, _RISE = 1e-2, 1e3  # a margin touches zero if it is so many times larger, so far to either side
 
@@ -49,7 +49,7 @@ class Audit:
                 if self.tally.found or (rank and (spent > allowed or time.monotonic() > self.deadline)):
                     break
                 spent += _WORK_OF_A_CASE + self._judge(specimen, sort is Sort.TIE and rank < _PATIENT_TIES)
-        if self.tally.specimens and not self.tally.found and self.tally.closest and self.tally.margin < _NEAR_ZERO:
+        if self.tally.specimens and not self.tally.found and self.tally.closest and self.tally.margin < NEAR_TIE:
             self._judge_closest(self.tally.closest)
 
     def _judge(self, specimen: Specimen, patient: bool) -> float:
@@ -68,7 +68,7 @@ class Audit:
         if finding.ruling.status is not Status.HOLDS or self.tally.rejected:  # a premise may exclude the tie
             return
         margin = _strict_margin(finding)
-        if margin < _NEAR_ZERO and self._touches_zero(case, margin):
+        if margin < NEAR_TIE and self._touches_zero(case, margin):
             reason = "it is strict, and its margin falls to zero at a point near this case that floats cannot name"
             self.tally.settle(Finding(case, Ruling(Status.UNKNOWN, reason=reason, is_suspect=True)), self.tally.margin)
 

@@ -25,7 +25,8 @@ GRACE = 0.5
 """Seconds past the deadline in which the judge may finish a case."""
 _MOST_WORK = 500_000  # exact operations, after which a shard brings the judge no more cases
 _STARTS = 192
-_NEAR_TIE = 1e-8
+NEAR_TIE = 1e-8
+"""A margin at which climbs give up."""
 
 
 class _Stop(Exception):
@@ -65,7 +66,7 @@ class Explorer:
             if climbing:
                 pools = [pool for pool in pools if _has_slope(pool[2])] or pools
                 promise = [
-                    np.min(objectives, initial=np.inf, where=objectives > _NEAR_TIE) for _, _, objectives, _ in pools
+                    np.min(objectives, initial=np.inf, where=objectives > NEAR_TIE) for _, _, objectives, _ in pools
                 ]
                 self._exploit(
                     *pools[int(np.argmin(promise)) if self.rng.random() < 0.5 else self.rng.integers(len(pools))], goal
@@ -81,7 +82,7 @@ class Explorer:
             climbs_at_once(evaluator.layout.size, bool(evaluator.obstacle), self.breadth),
         )
         starts = choose_starts(
-            evaluator.layout, parameters, np.where(objectives > _NEAR_TIE, objectives, np.inf), self.rng
+            evaluator.layout, parameters, np.where(objectives > NEAR_TIE, objectives, np.inf), self.rng
         )
         cost = climb.cost(len(chart.movable), climbs)
         if len(chart.movable) and starts.shape[1] and _has_slope(objectives):
@@ -100,7 +101,7 @@ class Explorer:
         parameters = sample(evaluator.layout, self.rng, counts)
         generic = counts[0] if evaluator.layout.size else count
         scores = self.score(evaluator, parameters, soft, generic)
-        best = np.argsort(np.where(scores.objective > _NEAR_TIE, scores.objective, np.inf))[: 1 + count // 32]
+        best = np.argsort(np.where(scores.objective > NEAR_TIE, scores.objective, np.inf))[: 1 + count // 32]
         wins = np.bincount(np.repeat(range(len(KINDS)), counts)[best], minlength=len(KINDS))
         return parameters, scores.objective, wins / len(best) + 1 / len(KINDS)
 
@@ -182,4 +183,4 @@ def _has_slope(objectives: Array) -> bool:
 
 def _hopeless(objective: Array, progress: Array) -> Array:
     """A climb has slid into a tie, has all but stopped, or is negative and the judge has let it go."""
-    return (np.abs(objective) < _NEAR_TIE) | (progress < 2e-3 * np.abs(objective)) | (objective < -1e-2)
+    return (np.abs(objective) < NEAR_TIE) | (progress < 2e-3 * np.abs(objective)) | (objective < -1e-2)
